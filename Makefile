@@ -1,0 +1,89 @@
+# make             the library, target/release/libkeel.so
+# make demo        a picture through a kernel; IMAGE=photo.png takes your own
+# make test        installs what is missing, then every check and test
+# make matlab      the toolbox's gateway, in place, with Octave's mkoctfile
+# make gpu-bundle  a folder that runs the tests and benchmarks on a machine with no Rust or network
+
+LIBRARY := target/release/libkeel.so
+VENV := .tools/venv/bin
+NVRTC := $(CURDIR)/.tools/nvrtc/nvidia/cu13/lib
+BUNDLE := build/gpu-bundle
+
+STRICT := -Wall -Wextra -Werror
+CFLAGS := -std=gnu11 -O2 $(STRICT) -Iinclude
+# Relative, so that the tree can be moved whole.
+LINK_KEEL := -Ltarget/release -lkeel '-Wl,-rpath,$$ORIGIN/../../target/release' -pthread -ldl
+mex = CFLAGS="-std=gnu11 -O2 $(STRICT)" mkoctfile --mex -R2018a -Iinclude -Imatlab -Ltarget/release \
+	'-Wl,-rpath,\$$ORIGIN/$(1)/target/release' -o $@ $(filter %.c,$^) -lkeel
+
+DOTNET := DOTNET_ROOT=$(CURDIR)/.tools/dotnet DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 \
+	DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 .tools/dotnet/dotnet
+
+MEX_SOURCES := examples/free_memory.c $(wildcard tests/matlab/*.c)
+C_SOURCES := $(filter-out $(MEX_SOURCES),$(wildcard examples/*.c bench/*.c tests/c/*.c))
+program_for = build/$(subst tests/c/,tests/,$(1:.c=))
+PROGRAMS := $(foreach source,$(C_SOURCES),$(call program_for,$(source)))
+MEX_FILES := $(patsubst %.c,build/mex/%.mex,$(notdir $(MEX_SOURCES)))
+
+.PHONY: all demo test lint matlab dotnet programs gpu-bundle clean FORCE
+
+all: $(LIBRARY)
+
+setup-%:
+	@scripts/setup.sh $*
+
+# Cargo knows what is out of date. Its build script also writes include/keel.h.
+$(LIBRARY): FORCE | setup-compiler
+	cargo build --release --locked
+
+# NVRTC is fetched only for a GPU whose machine has none.
+demo: build/examples/demo
+	@nvrtc=$$(scripts/nvrtc-for-demo.sh) && KEEL_NVRTC="$$nvrtc" $< build/demo.png $(if $(IMAGE),"$(IMAGE)")
+
+test: lint programs | setup-nvrtc
+	cargo test --locked --lib
+	KEEL_NVRTC="$${KEEL_NVRTC:-$(NVRTC)}" $(VENV)/python -m pytest $(PYTEST_ARGS)
+
+lint: $(LIBRARY) | setup-python setup-dotnet
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+	$(DOTNET) format whitespace --folder dotnet --verify-no-changes
+
+programs: $(PROGRAMS) $(MEX_FILES) build/standin/libcuda.so.1 matlab dotnet
+
+build/%: %.c $(wildcard bench/*.h) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $< $(LINK_KEEL)
+
+build/tests/%: tests/c/%.c $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $< $(LINK_KEEL)
+
+build/standin/libcuda.so.1: $(wildcard tests/standin/*)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -shared -fPIC -fvisibility=hidden -Wl,-soname,libcuda.so.1 -o $@ $(filter %.c,$^) -pthread
+	ln -sf libcuda.so.1 $(@D)/libcuda.so
+
+matlab: matlab/keel_gateway.mex
+
+matlab/keel_gateway.mex: $(wildcard matlab/gateway/*) matlab/keel_mex.h $(LIBRARY) | setup-octave
+	$(call mex,..)
+
+vpath %.c examples tests/matlab
+build/mex/%.mex: %.c matlab/keel_mex.h $(LIBRARY) | setup-octave
+	@mkdir -p $(@D)
+	$(call mex,../..)
+
+dotnet: $(LIBRARY) | setup-dotnet
+	$(DOTNET) build dotnet/Keel.Tests -c Release -v quiet --disable-build-servers -o build/dotnet
+	$(DOTNET) build dotnet/Thresholder -c Release -v quiet --disable-build-servers -o build/dotnet
+
+gpu-bundle: programs
+	scripts/gpu-bundle.sh $(BUNDLE)
+
+clean:
+	cargo clean
+	rm -rf build matlab/keel_gateway.mex dotnet/*/bin dotnet/*/obj

@@ -1,0 +1,77 @@
+"""Runs the benchmarks on the GPU, and prints Keel's figures beside their peers' as Markdown."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numba_peer import seconds_on_host_array
+
+PROGRAMS = Path(__file__).resolve().parents[1] / "build" / "bench"
+
+
+@dataclass
+class Row:
+    name: str
+    bytes: int
+    keel: float
+    peer: float
+
+
+def run(program: str) -> list[Row]:
+    output = subprocess.run([PROGRAMS / program], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return [Row(**json.loads(line)) for line in output.splitlines()]
+
+
+def duration(seconds: float) -> str:
+    for unit, scale in [("ms", 1e-3), ("µs", 1e-6)]:
+        if seconds >= scale:
+            return f"{seconds / scale:.3g} {unit}"
+    return f"{seconds / 1e-9:.3g} ns"
+
+
+def size(count: int) -> str:
+    return f"{count >> 20} MiB" if count >= 1 << 20 else f"{count >> 10} KiB"
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    for cells in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(cells) + " |")
+    print()
+
+
+def transfers() -> None:
+    def cells(row: Row) -> list[str]:
+        return [f"{row.bytes / row.keel / 1e9:.3g}", f"{row.bytes / row.peer / 1e9:.3g}", f"{row.peer / row.keel:.2f}×"]
+
+    rows = run("transfers")
+    print_table(
+        ["Size", "Up: Keel GB/s", "driver GB/s", "ratio", "Down: Keel GB/s", "driver GB/s", "ratio"],
+        [
+            [size(up.bytes) + (" pinned" if "pinned" in up.name else ""), *cells(up), *cells(down)]
+            for up, down in zip(rows[::2], rows[1::2], strict=True)
+        ],
+    )
+
+
+def launches() -> None:
+    def cells(job: str, ours: float, peer: str, theirs: float) -> list[str]:
+        ratio = f"{theirs / ours:.2f}× as fast" if ours < theirs else f"{ours / theirs:.2f}× the time"
+        return [job, duration(ours), peer, duration(theirs), ratio]
+
+    launch, small, frame = run("launches")
+    print_table(
+        ["Job", "Keel", "Peer", "Peer's time", "Keel is"],
+        [
+            cells("Launch, three arguments", launch.keel, "cuLaunchKernel", launch.peer),
+            cells("Kernel on 2048 host doubles", small.keel, "numba", seconds_on_host_array(np.float64, 2048, 2001)),
+            cells("Kernel on a 3840×2160 f32 host array", frame.keel, "numba", seconds_on_host_array(np.float32, 3840 * 2160, 101)),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    subprocess.run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], check=True)
+    transfers()
+    launches()

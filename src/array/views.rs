@@ -1,0 +1,81 @@
+//! Layouts that show the same storage another way.
+
+use super::{Layout, MAX_RANK, Order};
+use crate::base::{Result, ensure, text};
+
+impl Layout {
+    /// `count` elements of an axis, from `start`, `step` apart.
+    pub fn slice(&self, axis: i32, start: i64, count: i64, step: i64) -> Result<Self> {
+        ensure!((axis as usize) < self.rank(), InvalidArgument, "axis is {axis}, but {self} has {} axes, numbered from 0", self.rank);
+        ensure!(step != 0, InvalidArgument, "step is 0; use 1 for neighbouring elements");
+        ensure!(count >= 0, InvalidArgument, "count is {count}; it cannot be negative");
+        let (axis, mut view) = (axis as usize, *self);
+        let length = self.shape[axis] as i128;
+        let (first, last) = (i128::from(start), i128::from(start) + i128::from(count - 1) * i128::from(step));
+        let is_inside = if count == 0 { (0..=length).contains(&first) } else { [first, last].iter().all(|at| (0..length).contains(at)) };
+        ensure!(is_inside, InvalidArgument, "the slice runs from index {first} to {last}, but axis {axis} of {self} has length {length}");
+        view.shape[axis] = count as usize;
+        if count > 0 {
+            view.offset += start as isize * self.strides[axis];
+        }
+        if count > 1 {
+            view.strides[axis] *= step as isize;
+        }
+        Ok(view)
+    }
+
+    /// Axis `i` of the result is axis `axes[i]` of this.
+    pub fn permute(&self, axes: &[i32]) -> Result<Self> {
+        ensure!(
+            axes.len() == self.rank() && (0..axes.len() as i32).all(|axis| axes.contains(&axis)),
+            InvalidArgument,
+            "axes is {axes:?}; it must name each of the {} axes of {self} once, numbered from 0",
+            self.rank
+        );
+        let mut view = *self;
+        for (to, from) in axes.iter().enumerate() {
+            (view.shape[to], view.strides[to]) = (self.shape[*from as usize], self.strides[*from as usize]);
+        }
+        Ok(view)
+    }
+
+    /// The same elements, counted through in `order`, in a new shape. One length may be -1, for the rest.
+    pub fn reshape(&self, shape: &[i64], order: Order) -> Result<Self> {
+        let mut lengths = [0; MAX_RANK];
+        let lengths = &mut lengths[..Self::check_rank(shape.len() as i64)?];
+        lengths.copy_from_slice(shape);
+        if let Some(open) = shape.iter().position(|length| *length == -1) {
+            lengths[open] = 1;
+            lengths[open] = self.count().checked_div(Self::dense(self.dtype, lengths, order)?.count()).unwrap_or(0) as i64;
+        }
+        let mut view = Self { offset: self.offset, ..Self::dense(self.dtype, lengths, order)? };
+        let wanted = || text::join(shape, "x");
+        ensure!(view.count() == self.count(), InvalidArgument, "{self} has {} elements, which do not make {}", self.count(), wanted());
+        if self.count() == 0 {
+            return Ok(view);
+        }
+
+        // Each new axis takes its length out of a run of old axes that have one stride between them.
+        let mut old_axes = order.axes(self.rank()).filter(|axis| self.shape[*axis] > 1);
+        let (mut left, mut stride) = (1, 0);
+        for axis in order.axes(view.rank()).filter(|axis| lengths[*axis] > 1) {
+            while left % view.shape[axis] != 0 {
+                let old = old_axes.next().expect("the counts are equal");
+                if left == 1 {
+                    stride = self.strides[old];
+                }
+                ensure!(
+                    stride.checked_mul(left as isize) == Some(self.strides[old]),
+                    InvalidArgument,
+                    "this view's strides {:?} cannot be read as {} in that order; make a dense array with keel_copy first",
+                    self.strides(),
+                    wanted()
+                );
+                left *= self.shape[old];
+            }
+            view.strides[axis] = stride;
+            (left, stride) = (left / view.shape[axis], stride.wrapping_mul(view.shape[axis] as isize));
+        }
+        Ok(view)
+    }
+}

@@ -1,0 +1,32 @@
+//! Sends `log` records to standard error, since a C host has no Rust logger of its own.
+
+use super::settings;
+use once_cell::sync::Lazy;
+use std::io::Write;
+
+struct StandardError;
+
+impl log::Log for StandardError {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("keel")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            let level = if record.level() == log::Level::Warn { "warning" } else { record.level().as_str() };
+            let line = format!("keel: {}: {}\n", level.to_lowercase(), record.args());
+            // A service may have no standard error.
+            let _ = std::io::stderr().write_all(line.as_bytes());
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// Applies the `log` setting, unless a Rust host has installed its own logger.
+pub fn configure() {
+    static INSTALLED: Lazy<bool> = Lazy::new(|| log::set_logger(&StandardError).is_ok());
+    if *INSTALLED {
+        log::set_max_level(settings::LOG.get().unwrap_or(log::LevelFilter::Warn));
+    }
+}

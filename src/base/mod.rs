@@ -1,0 +1,23 @@
+//! What every other layer needs: errors, element types, counters, settings, and the exit and fork flags.
+
+pub mod counters;
+pub mod dtype;
+pub mod error;
+pub mod logging;
+pub mod os;
+pub mod process;
+pub mod settings;
+pub mod text;
+pub mod threads;
+
+pub use counters::Counter;
+pub use dtype::DType;
+pub use error::{Error, Result, Status};
+pub(crate) use error::{ensure, error};
+
+/// A zeroed host buffer whose size came from the user, so running out of memory must not abort.
+pub fn try_zeroed(bytes: usize, purpose: &str) -> Result<Vec<u8>> {
+    bytemuck::allocation::try_zeroed_vec(bytes).map_err(|()| {
+        error!(OutOfMemory, "out of host memory: {purpose} needs {}; free some memory", text::Bytes(bytes as u64))
+    })
+}

@@ -1,0 +1,105 @@
+//! The operating system's part, in one place.
+
+use super::{Result, error, text::Bytes};
+use std::ffi::{CStr, OsStr};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+pub fn at_exit(hook: extern "C" fn()) {
+    // SAFETY: the library is never unloaded, so the hook stays mapped.
+    unsafe { libc::atexit(hook) };
+}
+
+pub fn at_fork_in_child(hook: unsafe extern "C" fn()) {
+    // SAFETY: the library is never unloaded, so the hook stays mapped.
+    unsafe { libc::pthread_atfork(None, None, Some(hook)) };
+}
+
+pub fn is_main_thread() -> bool {
+    // SAFETY: neither call has a precondition.
+    unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() }
+}
+
+/// The host's available and total memory, in bytes.
+pub fn host_memory() -> (u64, u64) {
+    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let field = |name: &str| {
+        let line = report.lines().find_map(|line| line.strip_prefix(name))?;
+        Some(line.trim().trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024)
+    };
+    // SAFETY: sysconf has no precondition.
+    let total = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+    (field("MemAvailable:").unwrap_or(total).min(total), total)
+}
+
+/// The folder that this library was loaded from.
+pub fn library_folder() -> Option<PathBuf> {
+    // SAFETY: all zeros is a valid Dl_info; dladdr fills it with a name that lives as long as the library.
+    let name = unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let found = libc::dladdr(library_folder as *const libc::c_void, &mut info) != 0;
+        (found && !info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname))?
+    };
+    Some(Path::new(OsStr::from_bytes(name.to_bytes())).parent()?.to_owned())
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o111 != 0)
+}
+
+/// Makes `folder` if need be, and fails if another user could put files in it.
+pub fn ensure_private_folder(folder: &Path) -> io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let metadata = folder.metadata()?;
+    // SAFETY: geteuid has no precondition.
+    let owned = metadata.uid() == unsafe { libc::geteuid() };
+    if owned && metadata.mode() & 0o022 == 0 { Ok(()) } else { Err(io::Error::other("other users can write to it")) }
+}
+
+/// What a new file gets before the umask applies.
+pub fn default_file_permissions() -> std::fs::Permissions {
+    std::fs::Permissions::from_mode(0o666)
+}
+
+/// A file that leaves nothing on disk, and a path by which this process and its debugger can open it.
+pub fn memory_file(contents: &[u8]) -> io::Result<(File, PathBuf)> {
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"keel-kernel".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is new, and nothing else owns it.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(contents)?;
+    let path = std::fs::canonicalize("/proc/self")?.join(format!("fd/{}", file.as_raw_fd()));
+    Ok((file, path))
+}
+
+/// Zeroed pages that belong to Keel, and go back to the system when dropped.
+pub struct Pages(memmap2::MmapRaw);
+
+impl Pages {
+    pub fn new(bytes: usize) -> Result<Self> {
+        let out_of_memory =
+            |why: &dyn std::fmt::Display| error!(OutOfMemory, "cannot get {} of host memory: {why}", Bytes(bytes as u64));
+        // The system grants more than it has, and kills the process when the pages are touched.
+        if bytes >= 64 << 20 {
+            let (available, _) = host_memory();
+            if bytes as u64 > available {
+                return Err(out_of_memory(&format_args!("only {} is available", Bytes(available))));
+            }
+        }
+        let map = memmap2::MmapMut::map_anon(bytes.max(1)).map_err(|cause| out_of_memory(&cause))?;
+        // Huge pages pin and copy faster; without them all still works.
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(Self(map.into()))
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.0.as_mut_ptr()
+    }
+}

@@ -1,0 +1,139 @@
+//! From source text or a binary to an [`Image`] with a known signature. Nothing here needs a device.
+
+pub mod binary;
+mod cache;
+mod headers;
+pub mod host;
+mod names;
+mod nvrtc;
+mod prototype;
+pub mod signature;
+mod source;
+
+pub use cache::Key;
+pub use signature::Signature;
+pub use source::Source;
+
+use crate::base::{Counter, Result, error, text};
+use serde::{Deserialize, Serialize};
+
+/// What a device can load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// `architecture` is 90 for sm_90; `driver_major` is 13 for a CUDA 13 driver.
+    Gpu { architecture: u32, driver_major: u32 },
+    Host,
+}
+
+/// One kernel, ready to load.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    /// As a person would write it.
+    pub name: String,
+    /// As the code knows it.
+    pub symbol: String,
+    pub signature: Signature,
+    /// The `__constant__` and `__device__` variables, when they can be listed.
+    pub variables: Option<Vec<Variable>>,
+    /// The CUDA major version that the code needs of the driver; 0 for any.
+    pub needs_driver: u32,
+    pub code: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub symbol: String,
+}
+
+impl Image {
+    /// Whether two users of one loaded copy could see each other's writes.
+    pub fn has_state(&self) -> bool {
+        self.variables.as_ref().is_none_or(|variables| !variables.is_empty())
+    }
+
+    pub fn variable_symbol<'a>(&'a self, name: &'a str) -> Result<&'a str> {
+        let Some(variables) = &self.variables else { return Ok(name) };
+        let found = variables.iter().find(|variable| variable.name == name || variable.symbol == name);
+        found.map(|variable| variable.symbol.as_str()).ok_or_else(|| {
+            let known = text::listing(variables.iter().map(|variable| &variable.name));
+            error!(InvalidArgument, "kernel '{}' has no __constant__ variable '{name}'; it has: {known}", self.name)
+        })
+    }
+}
+
+impl Variable {
+    /// `None` for what the compiler or Keel made for itself.
+    fn from_symbol(symbol: &str) -> Option<Self> {
+        let internal = symbol.contains("__keel") || symbol.contains("__cudart") || symbol.starts_with(['$', '.']);
+        (!internal).then(|| Self { name: names::readable(symbol), symbol: symbol.into() })
+    }
+}
+
+trait Compiler {
+    /// The symbols of the source's kernels.
+    fn list_kernels(&self, source: &Source) -> Result<Vec<String>>;
+
+    fn build(&self, source: &Source, name: &str) -> Result<Image>;
+}
+
+/// A kernel to compile. With no name, it is the only one in the source.
+pub struct Job<'a> {
+    source: &'a Source,
+    name: Option<&'a str>,
+    target: Target,
+    key: Option<Key>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(source: &'a Source, name: Option<&'a str>, target: Target) -> Result<Self> {
+        name.map(names::check_kernel_name).transpose()?;
+        Ok(Self { source, name, target, key: Key::of(source, name, target) })
+    }
+
+    /// `None` when the result cannot be cached.
+    pub fn key(&self) -> Option<Key> {
+        self.key
+    }
+
+    /// Takes the image from the disk cache, or compiles and stores it.
+    pub fn run(&self) -> Result<Image> {
+        let driver_can_load = |image: &Image| match self.target {
+            Target::Gpu { driver_major, .. } => image.needs_driver <= driver_major,
+            Target::Host => true,
+        };
+        if let Some(image) = self.key.and_then(cache::read).filter(driver_can_load) {
+            return Ok(image);
+        }
+        let image = self.compile()?;
+        // A header edited during the compile would leave new code under the old key.
+        if let Some(key) = self.key.filter(|key| Key::of(self.source, self.name, self.target) == Some(*key)) {
+            cache::write(key, &image);
+        }
+        Ok(image)
+    }
+
+    fn compile(&self) -> Result<Image> {
+        let compiler: Box<dyn Compiler> = match self.target {
+            Target::Gpu { architecture, driver_major } => Box::new(nvrtc::Nvrtc::find(architecture, driver_major)?),
+            Target::Host => Box::new(host::HostCompiler::find()?),
+        };
+        let list = || compiler.list_kernels(self.source);
+        let mut image = match self.name {
+            Some(name) => compiler.build(self.source, name).map_err(|error| match list() {
+                // The source compiles without the name, so the name is at fault.
+                Ok(kernels) => names::no_such_kernel(name, &kernels, Some(&error)),
+                Err(error_in_source) => error_in_source,
+            }),
+            None => compiler.build(self.source, &names::readable(names::choose_kernel(None, &list()?)?)),
+        }?;
+        image.signature.name_parameters(names::parameter_names(&self.source.text, &image.name));
+        Counter::Compilations.increment();
+        log::debug!("compiled kernel '{}' for {:?}", image.name, self.target);
+        Ok(image)
+    }
+}
+
+fn compile_error(log: &str) -> crate::base::Error {
+    error!(Compile, "the kernel does not compile:\n{}", log.trim_end())
+}

@@ -1,0 +1,110 @@
+//! CUDA C to GPU code with NVRTC, which is loaded at run time.
+
+mod library;
+mod search;
+
+use super::binary::ptx;
+use super::{Compiler, Image, Signature, Source, compile_error, signature};
+use crate::base::{Result, error, process, settings};
+use library::{Library, Program};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub struct Nvrtc {
+    library: &'static Library,
+    /// The newest architecture that this NVRTC knows and the GPU can run.
+    architecture: u32,
+    /// Whether that is the GPU's own. If not, the driver finishes the job from PTX.
+    exact: bool,
+}
+
+impl Nvrtc {
+    /// The first NVRTC that suits both the GPU and its driver.
+    pub fn find(architecture: u32, driver_major: u32) -> Result<Self> {
+        let _compiling = process::enter_compile()?;
+        let chosen = settings::NVRTC.get()?;
+        let mut tried = Vec::new();
+        for place in chosen.clone().map_or_else(search::places, |place| vec![place]) {
+            let files = search::libraries_at(&place);
+            if files.is_empty() {
+                tried.push(format!("{}: not there", place.display()));
+            }
+            for file in files {
+                match Self::try_file(&file, architecture, driver_major) {
+                    Ok(nvrtc) => return Ok(nvrtc),
+                    Err(why) => tried.push(format!("{}: {why}", file.display())),
+                }
+            }
+        }
+        let wheel = if driver_major == 12 { "nvidia-cuda-nvrtc-cu12".into() } else { format!("\"nvidia-cuda-nvrtc=={driver_major}.*\"") };
+        let scope = if chosen.is_some() { "KEEL_NVRTC is set, so Keel tried only" } else { "Keel tried" };
+        Err(error!(
+            NoCompiler,
+            "compiling CUDA C needs NVRTC, and no usable one was found. Install the CUDA toolkit or run pip install {wheel}, \
+             and if need be set KEEL_NVRTC to the library or its folder. PTX and cubins load without it. {scope}:\n  {}",
+            tried.join("\n  ")
+        ))
+    }
+
+    fn try_file(file: &Path, gpu: u32, driver_major: u32) -> std::result::Result<Self, String> {
+        // Never unloaded: NVRTC's exit hooks point into it.
+        static LOADED: Mutex<BTreeMap<PathBuf, &Library>> = Mutex::new(BTreeMap::new());
+        let mut loaded = LOADED.lock();
+        let library = match loaded.get(file) {
+            Some(library) => *library,
+            None => *loaded.entry(file.into()).or_insert(Box::leak(Box::new(Library::load(file)?))),
+        };
+        let (major, minor) = library.version;
+        if major > driver_major {
+            return Err(format!("version {major}.{minor} is newer than the CUDA {driver_major} driver"));
+        }
+        let architecture = library.architectures.iter().copied().filter(|known| *known <= gpu).max();
+        let architecture = architecture.ok_or(format!("version {major}.{minor} no longer compiles for sm_{gpu}"))?;
+        Ok(Self { library, architecture, exact: architecture == gpu })
+    }
+
+    fn compile(&self, source: &Source, prelude: &str, expressions: &[&str]) -> Result<Program> {
+        let kind = if self.exact { "sm" } else { "compute" };
+        let mut options = vec![format!("-arch={kind}_{}", self.architecture), "-default-device".into()];
+        options.extend(source.standard().is_none().then(|| "-std=c++17".into()));
+        options.extend(source.preprocessor_options().chain(source.flags.iter().cloned()));
+        let text = format!("{prelude}{}", source.numbered_text());
+        let program = Program::new(self.library, &text, &source.supplied_headers().collect::<Vec<_>>())?;
+        let compiled = program.compile(expressions, &options)?;
+        let log = program.log()?;
+        if !compiled {
+            return Err(compile_error(&log));
+        }
+        if !log.trim().is_empty() {
+            log::info!("{}", log.trim_end());
+        }
+        Ok(program)
+    }
+}
+
+impl Compiler for Nvrtc {
+    fn list_kernels(&self, source: &Source) -> Result<Vec<String>> {
+        let _compiling = process::enter_compile()?;
+        let program = self.compile(source, "", &[])?;
+        Ok(ptx::read(&String::from_utf8_lossy(&program.ptx()?))?.kernels)
+    }
+
+    fn build(&self, source: &Source, name: &str) -> Result<Image> {
+        let _compiling = process::enter_compile()?;
+        let probe = format!("&__keel::__probe<decltype(__keel::__signature({name}))>");
+        let program = self.compile(source, signature::PROBE, &[name, &probe])?;
+        let ptx = program.ptx()?;
+        // The probe's mangled name lists the codes, each as Ly<digits>E.
+        let lowered = program.lowered_name(&probe)?;
+        let codes = lowered.split("Ly").skip(1).filter_map(|rest| rest.split_once('E')?.0.parse().ok());
+        Ok(Image {
+            name: name.into(),
+            symbol: program.lowered_name(name)?,
+            signature: Signature::decode(codes)?,
+            variables: Some(ptx::read(&String::from_utf8_lossy(&ptx))?.variables),
+            needs_driver: self.library.version.0,
+            code: if self.exact { program.cubin()? } else { ptx },
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! CUDA C text with all that decides what it compiles to.
+
+use super::headers;
+use crate::base::{Result, ensure, error, text::Bytes};
+use once_cell::sync::Lazy;
+use regex_lite::Regex;
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+const MAX_SOURCE_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub text: String,
+    /// What error messages call it.
+    pub label: String,
+    pub include_paths: Vec<PathBuf>,
+    /// `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// For NVRTC. The host compiler takes only the language standard from them.
+    pub flags: Vec<String>,
+}
+
+/// A user's header: its name in the `#include`, and its bytes.
+pub type Included = (String, Vec<u8>);
+
+impl Source {
+    pub fn from_text(text: &str) -> Result<Self> {
+        ensure!(text.len() as u64 <= MAX_SOURCE_BYTES, InvalidArgument, "source is over {}", Bytes(MAX_SOURCE_BYTES));
+        ensure!(!text.contains('\0'), InvalidArgument, "source is not UTF-8 text: it has a zero byte");
+        Ok(Self { text: text.trim_start_matches('\u{feff}').into(), label: "kernel.cu".into(), ..Self::default() })
+    }
+
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let bytes = read_limited(path, MAX_SOURCE_BYTES)?;
+        let mut source = Self::from_text(&decode(&bytes)).map_err(|error| error.about(path.display()))?;
+        source.label = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        source.include_paths.extend(std::path::absolute(path).ok().and_then(|path| Some(path.parent()?.to_owned())));
+        Ok(source)
+    }
+
+    pub fn add_define(&mut self, define: &str) -> Result {
+        ensure!(
+            define.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && !define.contains('\n'),
+            InvalidArgument,
+            "'{define}' is not a define; write NAME or NAME=VALUE on one line, without -D"
+        );
+        self.defines.push(define.into());
+        Ok(())
+    }
+
+    /// Defines and include paths given as flags are sorted out, so that the cache and every device see them.
+    pub fn add_flag(&mut self, flag: &str) -> Result {
+        let value = |short: &str, long: &str| flag.strip_prefix(short).or(flag.strip_prefix(long)).map(str::trim);
+        if let Some(define) = value("-D", "--define-macro=") {
+            return self.add_define(define);
+        }
+        match value("-I", "--include-path=") {
+            Some(path) => self.include_paths.push(path.into()),
+            None => self.flags.push(flag.into()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn standard(&self) -> Option<&str> {
+        self.flags.iter().rev().find_map(|flag| flag.trim_start_matches('-').strip_prefix("std="))
+    }
+
+    /// The `-I` and `-D` options, which both compilers spell alike.
+    pub(super) fn preprocessor_options(&self) -> impl Iterator<Item = String> {
+        let includes = self.include_paths.iter().map(|path| format!("-I{}", path.display()));
+        includes.chain(self.defines.iter().map(|define| format!("-D{define}")))
+    }
+
+    /// The text, marked so that errors carry the user's line numbers whatever comes before it.
+    pub(super) fn numbered_text(&self) -> String {
+        format!("#line 1 \"{}\"\n{}\n", self.label.replace(['"', '\\', '\n'], "_"), self.text)
+    }
+
+    /// Every user's header that the source may include, or `None` if only a preprocessor could tell.
+    pub(super) fn included_files(&self) -> Option<Vec<Included>> {
+        if self.flags.iter().any(|flag| flag.contains("include")) {
+            return None;
+        }
+        let (mut files, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = vec![(self.text.clone(), None::<PathBuf>)];
+        while let Some((text, folder)) = pending.pop() {
+            for name in include_names(&text)? {
+                let working_folder = PathBuf::new();
+                let folders = folder.iter().chain(&self.include_paths).chain([&working_folder]);
+                // Every match counts, not the first alone: the compilers differ in the order that they search.
+                for path in folders.map(|folder| folder.join(name)).filter(|path| path.is_file()) {
+                    if seen.insert(path.canonicalize().ok()?) {
+                        let bytes = read_limited(&path, MAX_SOURCE_BYTES).ok()?;
+                        pending.push((String::from_utf8_lossy(&bytes).into_owned(), path.parent().map(Path::to_owned)));
+                        files.push((name.to_owned(), bytes));
+                    }
+                }
+            }
+        }
+        Some(files)
+    }
+
+    /// Keel's stand-ins for standard headers, less those that the user has the real thing for.
+    pub(super) fn supplied_headers(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let user_has = |name: &str| self.include_paths.iter().any(|folder| folder.join(name).is_file());
+        headers::all().filter(move |(name, _)| !(headers::yields_to_toolkit(name) && user_has(name)))
+    }
+}
+
+/// `None` if a macro names a header.
+fn include_names(text: &str) -> Option<Vec<&str>> {
+    static INCLUDE: Lazy<Regex> = Lazy::new(|| Regex::new(r#"^#\s*include\s*(?:["<]([^">]*))?"#).expect("valid"));
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim_start());
+    let directives = lines.filter(|line| line.starts_with('#')).filter_map(|line| INCLUDE.captures(line));
+    directives.map(|directive| Some(directive.get(1)?.as_str())).collect()
+}
+
+/// Editors on Windows save UTF-16, or comments in a local code page.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}
+
+pub(super) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let cannot_read = |cause| error!(File, "cannot read {}: {cause}", path.display());
+    let file = std::fs::File::open(path).map_err(cannot_read)?;
+    let mut bytes = Vec::new();
+    let declared = file.metadata().map_err(cannot_read)?.len();
+    if declared <= limit {
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
+    }
+    let fits = declared.max(bytes.len() as u64) <= limit;
+    ensure!(fits, File, "{} is over the limit of {} for such a file; is it the right one?", path.display(), Bytes(limit));
+    Ok(bytes)
+}

@@ -1,0 +1,86 @@
+//! A kernel's shared object, loaded into this process.
+
+use super::fibers::Fiber;
+use crate::base::{Result, error, os};
+use crate::compile::binary::Inspect;
+use crate::compile::host::Symbols;
+use crate::device::{Address, Function, FunctionLimits, Module};
+use std::ffi::c_char;
+
+/// `__keel_block` in the prelude has this layout.
+#[repr(C)]
+pub struct Block {
+    pub grid_size: [u32; 3],
+    pub block_size: [u32; 3],
+    pub index: [u32; 3],
+    pub arguments: *const u8,
+}
+
+/// Runs one fiber, or with none the whole block. Returns what went wrong, or null.
+pub type Entry = unsafe extern "C" fn(*const Block, *mut Fiber) -> *const c_char;
+
+pub struct CpuModule {
+    library: libloading::Library,
+    /// The loader knows a library by its path, so the descriptor in it must not be reused while this is loaded.
+    _file: std::fs::File,
+    code: Vec<u8>,
+}
+
+impl CpuModule {
+    pub fn load(code: &[u8]) -> Result<Self> {
+        let (file, path) = os::memory_file(code).map_err(|cause| error!(File, "cannot load the kernel: {cause}"))?;
+        // SAFETY: this is the kernel that the user asked to run, as Keel compiled it.
+        let library = unsafe { libloading::Library::new(&path) }.map_err(|cause| error!(Compile, "cannot load the kernel: {cause:?}"))?;
+        Ok(Self { library, _file: file, code: code.into() })
+    }
+
+    fn entry(&self, symbol: &str) -> Result<Entry> {
+        // SAFETY: the prelude defines the entry point with this type.
+        unsafe { self.library.get(symbol) }.map(|entry| *entry).map_err(|cause| error!(Internal, "the kernel has no entry: {cause}"))
+    }
+}
+
+impl Module for CpuModule {
+    fn function(&self, symbol: &str) -> Result<Box<dyn Function>> {
+        let symbols = Symbols::read(&self.code)?;
+        Ok(Box::new(CpuFunction {
+            entry: self.entry(symbol)?,
+            needs_fibers: symbols.has_barriers_or_warp_operations(),
+            static_shared_bytes: symbols.static_shared_bytes().try_into().unwrap_or(u32::MAX),
+        }))
+    }
+
+    fn variable(&self, symbol: &str) -> Result<(Address, usize)> {
+        let found = Symbols::read(&self.code)?.locate(symbol);
+        let (distance, bytes) = found.ok_or_else(|| error!(InvalidArgument, "the kernel has no variable '{symbol}'"))?;
+        Ok(((self.entry(crate::compile::host::ENTRY)? as usize as u64).wrapping_add(distance), bytes))
+    }
+}
+
+/// Only source comes here, and its compiler tells all.
+impl Inspect for CpuModule {
+    fn kernels(&self) -> Result<Option<Vec<String>>> {
+        Ok(None)
+    }
+
+    fn parameters(&self, _symbol: &str) -> Result<Option<Vec<(usize, usize)>>> {
+        Ok(None)
+    }
+}
+
+pub struct CpuFunction {
+    pub entry: Entry,
+    pub needs_fibers: bool,
+    static_shared_bytes: u32,
+}
+
+impl Function for CpuFunction {
+    fn limits(&self) -> FunctionLimits {
+        FunctionLimits { max_threads: 1024, static_shared_bytes: self.static_shared_bytes }
+    }
+
+    /// As many as make up a GPU multiprocessor's threads, so that both devices choose the same blocks.
+    fn resident_blocks(&self, threads: u32, _shared_bytes: u32) -> Result<u32> {
+        Ok(2048 / threads)
+    }
+}

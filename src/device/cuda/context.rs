@@ -1,0 +1,116 @@
+//! Keel's one reference on a device's primary context, which it shares with its neighbours in the process.
+
+use super::driver::{Code, Driver, Raw, call};
+use crate::base::{Counter, Result, ensure};
+use cudarc::driver::sys::{CUctx_st, CUdevice, CUevent};
+use parking_lot::Mutex;
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Acquire, Ordering::Release};
+
+pub struct Context {
+    pub driver: &'static Driver,
+    pub device: CUdevice,
+    handle: AtomicPtr<CUctx_st>,
+    /// A reset keeps the handle and changes the id.
+    id: AtomicU64,
+    generation: AtomicU64,
+    /// Untimed events for reuse. Recovery holds this lock too, since it must empty the list.
+    pub spare_events: Mutex<Vec<Raw<CUevent>>>,
+}
+
+/// Keeps the context current on this thread, then restores the caller's.
+pub struct Current {
+    driver: &'static Driver,
+    pub generation: u64,
+    _this_thread_only: PhantomData<*const ()>,
+}
+
+impl Context {
+    pub fn retain(driver: &'static Driver, device: CUdevice) -> Result<Self> {
+        let mut handle = std::ptr::null_mut();
+        // SAFETY: the output is a local.
+        unsafe { call!(driver, cuDevicePrimaryCtxRetain(&mut handle, device)) }?;
+        let zero = || AtomicU64::new(0);
+        let mut context = Self { driver, device, handle: handle.into(), id: zero(), generation: zero(), spare_events: Mutex::default() };
+        // SAFETY: the context was just retained.
+        unsafe { call!(driver, cuCtxGetId(handle, context.id.get_mut())) }?;
+        Ok(context)
+    }
+
+    #[inline]
+    pub fn generation(&self) -> Result<u64> {
+        if self.was_reset()? {
+            self.recover()?;
+        }
+        Ok(self.generation.load(Acquire))
+    }
+
+    #[inline]
+    fn was_reset(&self) -> Result<bool> {
+        let mut id = 0;
+        // SAFETY: a primary context's handle stays valid for this call even while it is destroyed.
+        match unsafe { (self.driver.cuCtxGetId)(self.handle.load(Acquire), &mut id) } {
+            Code::CONTEXT_DESTROYED | Code::INVALID_CONTEXT => Ok(true),
+            code => self.driver.check(code, "cuCtxGetId").map(|()| id != self.id.load(Acquire)),
+        }
+    }
+
+    #[cold]
+    fn recover(&self) -> Result {
+        let mut spare_events = self.spare_events.lock();
+        if !self.was_reset()? {
+            return Ok(());
+        }
+        // Retaining restarts the context. Our first reference still stands, so this one goes straight back.
+        let restarted = Self::retain(self.driver, self.device)?;
+        spare_events.clear();
+        self.handle.store(restarted.handle.load(Acquire), Release);
+        // The id goes last: a thread that sees it skips the lock, and must see the new generation.
+        self.generation.fetch_add(1, Release);
+        self.id.store(restarted.id.load(Acquire), Release);
+        Counter::ContextResets.increment();
+        log::info!("another library reset the CUDA context; Keel is rebuilding its streams and kernels");
+        Ok(())
+    }
+
+    #[inline]
+    pub fn enter(&self) -> Result<Current> {
+        let generation = self.generation()?;
+        // SAFETY: the handle is retained and live.
+        unsafe { call!(self.driver, cuCtxPushCurrent_v2(self.handle.load(Acquire))) }?;
+        Ok(Current { driver: self.driver, generation, _this_thread_only: PhantomData })
+    }
+
+    /// Enters on behalf of an object that a reset since `generation` would have destroyed.
+    #[inline]
+    pub fn enter_for(&self, generation: u64) -> Result<Current> {
+        let current = self.enter()?;
+        ensure!(current.generation == generation, ContextLost, "another library reset the GPU, which destroyed this object; make it again");
+        Ok(current)
+    }
+}
+
+impl Drop for Current {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: this pops what `enter` pushed on this thread.
+        let _ = unsafe { (self.driver.cuCtxPopCurrent_v2)(&mut std::ptr::null_mut()) };
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        let events = std::mem::take(self.spare_events.get_mut());
+        let generation = *self.generation.get_mut();
+        if !events.is_empty()
+            && let Ok(_current) = self.enter_for(generation)
+        {
+            for event in events {
+                // SAFETY: the event is of this generation, and nothing else holds it.
+                let _ = unsafe { (self.driver.cuEventDestroy_v2)(event.0) };
+            }
+        }
+        // SAFETY: this gives back the one reference that `retain` took.
+        let _ = unsafe { (self.driver.cuDevicePrimaryCtxRelease_v2)(self.device) };
+    }
+}

@@ -1,0 +1,168 @@
+//! `cuda:N`: a GPU, through the driver API.
+
+mod context;
+mod driver;
+mod heap;
+mod module;
+mod stream;
+
+use super::{Capabilities, Device, Module, Properties, Stream};
+use crate::base::settings::DeviceName;
+use crate::base::{Result, ensure, error, text::Bytes};
+use crate::compile::Target;
+use context::Context;
+use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUdevice_attribute::*};
+use driver::{Code, Driver, Presence, Raw, call};
+use heap::Heap;
+use std::sync::Arc;
+
+pub fn why_absent() -> Result<Option<String>> {
+    Ok(match driver::presence()? {
+        Presence::Absent(why) => Some(why.clone()),
+        Presence::Ready(_) => (count()? == 0).then(|| "the NVIDIA driver sees no GPU".into()),
+    })
+}
+
+pub fn count() -> Result<u32> {
+    let Presence::Ready(driver) = driver::presence()? else { return Ok(0) };
+    let mut count = 0;
+    // SAFETY: the output is a local.
+    unsafe { call!(driver, cuDeviceGetCount(&mut count)) }.map(|()| count as u32)
+}
+
+pub fn properties(ordinal: u32) -> Result<Properties> {
+    Gpu::find(ordinal)?.properties()
+}
+
+/// A GPU that need not have a context.
+struct Gpu {
+    driver: &'static Driver,
+    device: CUdevice,
+    ordinal: u32,
+}
+
+impl Gpu {
+    fn find(ordinal: u32) -> Result<Self> {
+        let driver = match driver::presence()? {
+            Presence::Ready(driver) => driver,
+            Presence::Absent(why) => {
+                return Err(error!(NoDevice, "cannot open cuda:{ordinal}: {why}. Mend that, or use the device cpu or auto"));
+            }
+        };
+        let count = count()?;
+        ensure!(ordinal < count, NoDevice, "there is no cuda:{ordinal}: the driver sees {count} GPU(s), numbered from 0");
+        let mut device = 0;
+        // SAFETY: the output is a local.
+        unsafe { call!(driver, cuDeviceGet(&mut device, ordinal as i32)) }?;
+        Ok(Self { driver, device, ordinal })
+    }
+
+    fn attribute(&self, attribute: CUdevice_attribute) -> Result<u32> {
+        let mut value = 0;
+        // SAFETY: the output is a local.
+        unsafe { call!(self.driver, cuDeviceGetAttribute(&mut value, attribute, self.device)) }.map(|()| value as u32)
+    }
+
+    fn properties(&self) -> Result<Properties> {
+        let (mut name, mut memory_bytes) = ([0u8; 256], 0);
+        // SAFETY: the outputs are locals, and the name has more than the stated room.
+        unsafe {
+            call!(self.driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.device))?;
+            call!(self.driver, cuDeviceTotalMem_v2(&mut memory_bytes, self.device))?;
+        }
+        let get = |attribute| self.attribute(attribute);
+        let triple = |[x, y, z]: [_; 3]| -> Result<_> { Ok([get(x)?, get(y)?, get(z)?]) };
+        let driver_version = self.driver.version()? as u32;
+        let architecture = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        Ok(Properties {
+            id: DeviceName::Cuda(self.ordinal),
+            name: std::ffi::CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
+            target: Target::Gpu { architecture, driver_major: driver_version / 1000 },
+            driver_version,
+            memory_bytes: memory_bytes as u64,
+            multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            max_threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            max_block: triple([CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z])?,
+            max_grid: triple([CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z])?,
+            max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?.max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?),
+            capabilities: Capabilities { raw_pointers: true, binary_kernels: true, is_host: false },
+        })
+    }
+}
+
+pub struct CudaDevice {
+    properties: Properties,
+    heap: Arc<Heap>,
+}
+
+impl CudaDevice {
+    pub fn open(ordinal: u32) -> Result<Self> {
+        let gpu = Gpu::find(ordinal)?;
+        let properties = gpu.properties()?;
+        let has_pools = gpu.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
+        let context = Context::retain(gpu.driver, gpu.device).map_err(|error| error.about(format_args!("cannot open cuda:{ordinal}")))?;
+        Ok(Self { properties, heap: Arc::new(Heap::new(Arc::new(context), has_pools)) })
+    }
+
+    fn context(&self) -> &Arc<Context> {
+        &self.heap.context
+    }
+}
+
+impl Device for CudaDevice {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn generation(&self) -> Result<u64> {
+        self.context().generation()
+    }
+
+    fn memory_info(&self) -> Result<(u64, u64)> {
+        let _current = self.context().enter()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the context is current, and the outputs are locals.
+        unsafe { call!(self.context().driver, cuMemGetInfo_v2(&mut free, &mut total)) }?;
+        Ok((free as u64, total as u64))
+    }
+
+    fn trim(&self, keep: u64) -> Result {
+        self.heap.trim(keep)
+    }
+
+    fn create_stream(&self) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(stream::CudaStream::new(&self.heap)?))
+    }
+
+    fn load(&self, code: &[u8]) -> Result<Box<dyn Module>> {
+        Ok(Box::new(module::CudaModule::load(self.context(), code, self.properties.max_shared_bytes)?))
+    }
+
+    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Send + Sync>> {
+        let (current, driver) = (self.context().enter()?, self.context().driver);
+        let size = Bytes(bytes as u64);
+        // SAFETY: the caller keeps the range mapped until the registration is dropped.
+        match unsafe { (driver.cuMemHostRegister_v2)(start, bytes, sys::CU_MEMHOSTREGISTER_PORTABLE) } {
+            Code::ALREADY_REGISTERED => Err(error!(InvalidArgument, "some of this memory is pinned already; register each range once")),
+            Code::INVALID_VALUE => Err(error!(InvalidArgument, "the driver cannot pin these {size}; they must be ordinary, writable memory")),
+            Code::OUT_OF_MEMORY => Err(error!(OutOfMemory, "the system cannot pin {size} more; release other pinned memory")),
+            code => driver.check(code, "cuMemHostRegister"),
+        }?;
+        Ok(Box::new(Registration { context: self.context().clone(), start: Raw(start), generation: current.generation }))
+    }
+}
+
+struct Registration {
+    context: Arc<Context>,
+    start: Raw<*mut u8>,
+    generation: u64,
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.context.enter_for(self.generation) {
+            // SAFETY: the range was registered in this generation.
+            let _ = unsafe { (self.context.driver.cuMemHostUnregister)(self.start.0) };
+        }
+    }
+}

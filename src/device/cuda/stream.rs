@@ -1,0 +1,173 @@
+//! Streams and events.
+
+use super::context::Context;
+use super::driver::{Code, Raw, call};
+use super::heap::Heap;
+use super::module::CudaFunction;
+use crate::base::Result;
+use crate::device::{Block, Command, Event, LaunchShape, Stream, own};
+use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+
+// The keys of cuLaunchKernel's `extra` list.
+const ARGUMENT_BLOCK: usize = 1;
+const ARGUMENT_BLOCK_SIZE: usize = 2;
+
+pub struct CudaStream {
+    heap: Arc<Heap>,
+    raw: Raw<CUstream>,
+    generation: u64,
+}
+
+impl CudaStream {
+    pub fn new(heap: &Arc<Heap>) -> Result<Self> {
+        let current = heap.context.enter()?;
+        let mut raw = ptr::null_mut();
+        // Non-blocking, so that a neighbour's default stream and ours never wait for each other.
+        // SAFETY: the context is current.
+        unsafe { call!(heap.context.driver, cuStreamCreate(&mut raw, CUstream_flags::CU_STREAM_NON_BLOCKING as u32)) }?;
+        Ok(Self { heap: heap.clone(), raw: Raw(raw), generation: current.generation })
+    }
+
+    fn context(&self) -> &Arc<Context> {
+        &self.heap.context
+    }
+
+    /// # Safety
+    /// The context must be current, and the arguments those that the function takes.
+    unsafe fn launch(&self, function: &CudaFunction, shape: LaunchShape, arguments: &[u8]) -> Result {
+        let mut size = arguments.len();
+        let mut extra: [*mut c_void; 5] = [
+            ptr::without_provenance_mut(ARGUMENT_BLOCK),
+            arguments.as_ptr().cast_mut().cast(),
+            ptr::without_provenance_mut(ARGUMENT_BLOCK_SIZE),
+            (&raw mut size).cast(),
+            ptr::null_mut(),
+        ];
+        let extra = if arguments.is_empty() { ptr::null_mut() } else { extra.as_mut_ptr() };
+        let LaunchShape { blocks: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
+        // SAFETY: the driver copies the arguments before it returns; the rest is the caller's promise.
+        unsafe {
+            call!(self.context().driver, cuLaunchKernel(function.raw.0, gx, gy, gz, bx, by, bz, shared_bytes, self.raw.0, ptr::null_mut(), extra))
+        }
+    }
+}
+
+impl Stream for CudaStream {
+    fn allocate(&self, bytes: usize) -> Result<Block> {
+        let _current = self.context().enter_for(self.generation)?;
+        // SAFETY: the context is current, and the stream is of its generation.
+        unsafe { self.heap.allocate(bytes, self.raw.0) }
+    }
+
+    unsafe fn free(&self, block: &Block) -> Result {
+        let _current = self.context().enter_for(self.generation)?;
+        // SAFETY: as in `allocate`, with the caller's promise.
+        unsafe { self.heap.free(block, self.raw.0) }
+    }
+
+    unsafe fn submit(&self, command: &Command) -> Result {
+        let _current = self.context().enter_for(self.generation)?;
+        let (driver, stream) = (self.context().driver, self.raw.0);
+        // SAFETY: the context is current, the stream is live, and the caller vouches for the memory.
+        unsafe {
+            match *command {
+                Command::Upload { from, to, bytes } => call!(driver, cuMemcpyHtoDAsync_v2(to, from, bytes, stream)),
+                Command::Download { from, to, bytes } => call!(driver, cuMemcpyDtoHAsync_v2(to, from, bytes, stream)),
+                Command::Copy { from, to, bytes } => call!(driver, cuMemcpyDtoDAsync_v2(to, from, bytes, stream)),
+                Command::Fill { to, pattern, count } => match *pattern {
+                    [a] => call!(driver, cuMemsetD8Async(to, a, count, stream)),
+                    [a, b] => call!(driver, cuMemsetD16Async(to, u16::from_ne_bytes([a, b]), count, stream)),
+                    [a, b, c, d] => call!(driver, cuMemsetD32Async(to, u32::from_ne_bytes([a, b, c, d]), count, stream)),
+                    _ => unreachable!("a pattern has 1, 2 or 4 bytes"),
+                },
+                Command::Launch { function, shape, arguments } => self.launch(own(function), shape, arguments),
+            }
+        }
+    }
+
+    fn record(&self, timed: bool) -> Result<Box<dyn Event>> {
+        let context = self.context();
+        let _current = context.enter_for(self.generation)?;
+        let spare = if timed { None } else { context.spare_events.lock().pop() };
+        let mut raw = spare.map_or(ptr::null_mut(), |event| event.0);
+        if raw.is_null() {
+            let flags = if timed { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
+            // SAFETY: the context is current.
+            unsafe { call!(context.driver, cuEventCreate(&mut raw, flags as u32)) }?;
+        }
+        let event = CudaEvent { context: context.clone(), raw: Raw(raw), generation: self.generation, timed };
+        // SAFETY: the event and the stream are of the current generation.
+        unsafe { call!(context.driver, cuEventRecord(raw, self.raw.0)) }?;
+        Ok(Box::new(event))
+    }
+
+    fn wait(&self, event: &dyn Event) -> Result {
+        let event: &CudaEvent = own(event);
+        let _current = self.context().enter_for(self.generation.min(event.generation))?;
+        // SAFETY: the older of the two is of the current generation, so both are.
+        unsafe { call!(self.context().driver, cuStreamWaitEvent(self.raw.0, event.raw.0, 0)) }
+    }
+
+    fn synchronize(&self) -> Result {
+        let _current = self.context().enter_for(self.generation)?;
+        // SAFETY: the stream is of the current generation.
+        unsafe { call!(self.context().driver, cuStreamSynchronize(self.raw.0)) }
+    }
+}
+
+impl Drop for CudaStream {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.context().enter_for(self.generation) {
+            let driver = self.context().driver;
+            // The pool gives back only memory whose free it has seen finish, hence the wait.
+            // SAFETY: the stream is of the current generation, and is not used again.
+            let _ = unsafe { ((driver.cuStreamSynchronize)(self.raw.0), (driver.cuStreamDestroy_v2)(self.raw.0)) };
+        }
+    }
+}
+
+struct CudaEvent {
+    context: Arc<Context>,
+    raw: Raw<CUevent>,
+    generation: u64,
+    timed: bool,
+}
+
+impl Event for CudaEvent {
+    fn has_happened(&self) -> Result<bool> {
+        let _current = self.context.enter_for(self.generation)?;
+        // SAFETY: the event is of the current generation.
+        match unsafe { (self.context.driver.cuEventQuery)(self.raw.0) } {
+            Code::NOT_READY => Ok(false),
+            code => self.context.driver.check(code, "cuEventQuery").map(|()| true),
+        }
+    }
+
+    fn milliseconds_since(&self, start: &dyn Event) -> Result<f64> {
+        let start: &Self = own(start);
+        let _current = self.context.enter_for(self.generation.min(start.generation))?;
+        let (driver, mut milliseconds) = (self.context.driver, 0.0);
+        // SAFETY: the older of the two is of the current generation, so both are.
+        unsafe {
+            call!(driver, cuEventSynchronize(start.raw.0))?;
+            call!(driver, cuEventSynchronize(self.raw.0))?;
+            call!(driver, cuEventElapsedTime(&mut milliseconds, start.raw.0, self.raw.0))?;
+        }
+        Ok(milliseconds.into())
+    }
+}
+
+impl Drop for CudaEvent {
+    fn drop(&mut self) {
+        let Ok(_current) = self.context.enter_for(self.generation) else { return };
+        if self.timed {
+            // SAFETY: the event is of the current generation, and is not used again.
+            let _ = unsafe { (self.context.driver.cuEventDestroy_v2)(self.raw.0) };
+        } else {
+            self.context.spare_events.lock().push(self.raw);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The narrow interface that every device implements. All validation happens above it, so a device reports
+//! only what no caller could foresee.
+//!
+//! When a neighbour resets a device, its *generation* goes up. Streams, events, modules and pins of an earlier
+//! generation are dead: they refuse all work, and dropping them is harmless. The layers above make new ones.
+
+mod cpu;
+mod cuda;
+mod program;
+
+pub use program::{Loaded, Program, Programs};
+
+use crate::base::Result;
+use crate::base::settings::DeviceName;
+use crate::compile::{Target, binary::Inspect};
+use std::any::Any;
+use std::sync::Arc;
+
+pub type Address = u64;
+
+pub trait Device: Send + Sync {
+    fn properties(&self) -> &Properties;
+
+    /// Checks for a reset, and recovers from one.
+    fn generation(&self) -> Result<u64>;
+
+    /// Free and total bytes.
+    fn memory_info(&self) -> Result<(u64, u64)>;
+
+    /// Gives unused memory back to the system, keeping at most `keep` bytes, used or not.
+    fn trim(&self, keep: u64) -> Result;
+
+    fn create_stream(&self) -> Result<Box<dyn Stream>>;
+
+    fn load(&self, code: &[u8]) -> Result<Box<dyn Module>>;
+
+    /// Lets the device reach host memory directly until the result is dropped.
+    ///
+    /// # Safety
+    /// The range must stay mapped until then.
+    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Send + Sync>>;
+}
+
+/// Work that runs in order. Dropping a stream waits for it.
+pub trait Stream: Send + Sync {
+    fn allocate(&self, bytes: usize) -> Result<Block>;
+
+    /// # Safety
+    /// The block must be this device's, and every use of it ordered before this point of the stream.
+    unsafe fn free(&self, block: &Block) -> Result;
+
+    /// # Safety
+    /// All memory that the command names must stay valid until it has run.
+    unsafe fn submit(&self, command: &Command) -> Result;
+
+    fn record(&self, timed: bool) -> Result<Box<dyn Event>>;
+
+    /// Holds later work back until an event of the same device has happened.
+    fn wait(&self, event: &dyn Event) -> Result;
+
+    fn synchronize(&self) -> Result;
+}
+
+pub trait Event: Any + Send + Sync {
+    fn has_happened(&self) -> Result<bool>;
+
+    /// Waits for both events, which must be timed and of one device.
+    fn milliseconds_since(&self, start: &dyn Event) -> Result<f64>;
+}
+
+pub trait Module: Inspect + Send + Sync {
+    /// The result is valid while the module lives.
+    fn function(&self, symbol: &str) -> Result<Box<dyn Function>>;
+
+    /// A variable's address and size.
+    fn variable(&self, symbol: &str) -> Result<(Address, usize)>;
+}
+
+pub trait Function: Any + Send + Sync {
+    fn limits(&self) -> FunctionLimits;
+
+    /// How many such blocks one multiprocessor runs at a time.
+    fn resident_blocks(&self, threads: u32, shared_bytes: u32) -> Result<u32>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionLimits {
+    pub max_threads: u32,
+    pub static_shared_bytes: u32,
+}
+
+/// Device memory, aligned to 256 bytes.
+#[derive(Debug)]
+pub struct Block {
+    pub address: Address,
+    pub bytes: usize,
+    pub survives_reset: bool,
+}
+
+pub enum Command<'a> {
+    Upload { from: *const u8, to: Address, bytes: usize },
+    Download { from: Address, to: *mut u8, bytes: usize },
+    Copy { from: Address, to: Address, bytes: usize },
+    /// Repeats a pattern of 1, 2 or 4 bytes, to whose size `to` is aligned.
+    Fill { to: Address, pattern: &'a [u8], count: usize },
+    Launch { function: &'a dyn Function, shape: LaunchShape, arguments: &'a [u8] },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchShape {
+    pub blocks: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Properties {
+    pub id: DeviceName,
+    pub name: String,
+    pub target: Target,
+    /// As the driver gives it: 13000 for CUDA 13.0.
+    pub driver_version: u32,
+    pub memory_bytes: u64,
+    pub multiprocessors: u32,
+    pub max_threads_per_block: u32,
+    pub max_block: [u32; 3],
+    pub max_grid: [u32; 3],
+    pub max_shared_bytes: u32,
+    pub capabilities: Capabilities,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// Kernels take addresses that did not come from Keel.
+    pub raw_pointers: bool,
+    /// It loads PTX, cubin and fatbin.
+    pub binary_kernels: bool,
+    /// Its addresses are host pointers, and its work is done when `submit` returns.
+    pub is_host: bool,
+}
+
+/// The GPUs, then `cpu`. Makes no context.
+pub fn list() -> Result<Vec<Properties>> {
+    let gpus = (0..cuda::count()?).map(cuda::properties);
+    gpus.chain([Ok(cpu::properties())]).collect()
+}
+
+/// Why there is no GPU to use, if there is none. A GPU that is present but broken is an error.
+pub fn why_no_gpu() -> Result<Option<String>> {
+    cuda::why_absent()
+}
+
+pub fn open(name: DeviceName) -> Result<Arc<dyn Device>> {
+    Ok(match name {
+        DeviceName::Cuda(ordinal) => Arc::new(cuda::CudaDevice::open(ordinal)?),
+        DeviceName::Cpu | DeviceName::Auto => Arc::new(cpu::CpuDevice::open()),
+    })
+}
+
+/// A device's own view of an object that it made.
+fn own<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("the layers above keep devices apart")
+}

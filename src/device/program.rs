@@ -1,0 +1,127 @@
+//! Kernels loaded on a device, and the cache that lets clients share them.
+
+use super::{Device, Function, FunctionLimits, Module};
+use crate::base::Result;
+use crate::compile::{Image, Job, Key};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+const MAX_CACHED: usize = 256;
+
+/// An image on a device. It loads itself again after a reset.
+pub struct Program {
+    pub image: Arc<Image>,
+    pub device: Arc<dyn Device>,
+    loaded: RwLock<Loaded>,
+}
+
+pub struct Loaded {
+    pub function: Box<dyn Function>,
+    pub limits: FunctionLimits,
+    pub module: Box<dyn Module>,
+    pub generation: u64,
+    /// The last answer of `best_block_threads` in the low half, and its question in the high.
+    best_block: AtomicU64,
+}
+
+impl Program {
+    pub fn load(device: &Arc<dyn Device>, image: Arc<Image>) -> Result<Self> {
+        let module = device.load(&image.code)?;
+        Self::from_module(device, image, module)
+    }
+
+    pub fn from_module(device: &Arc<dyn Device>, image: Arc<Image>, module: Box<dyn Module>) -> Result<Self> {
+        let loaded = RwLock::new(Loaded::new(module, &image, device.generation()?)?);
+        Ok(Self { image, device: device.clone(), loaded })
+    }
+
+    pub fn loaded(&self, generation: u64) -> Result<RwLockReadGuard<'_, Loaded>> {
+        let loaded = self.loaded.read();
+        if loaded.generation >= generation {
+            return Ok(loaded);
+        }
+        drop(loaded);
+        let mut loaded = self.loaded.write();
+        if loaded.generation < generation {
+            *loaded = Loaded::new(self.device.load(&self.image.code)?, &self.image, generation)?;
+        }
+        Ok(parking_lot::RwLockWriteGuard::downgrade(loaded))
+    }
+}
+
+impl Loaded {
+    fn new(module: Box<dyn Module>, image: &Image, generation: u64) -> Result<Self> {
+        let function = module.function(&image.symbol)?;
+        Ok(Self { limits: function.limits(), function, module, generation, best_block: AtomicU64::new(0) })
+    }
+
+    /// The block size that keeps the most threads resident; among equals, the nearest to 256.
+    pub fn best_block_threads(&self, shared_bytes: u32) -> Result<u32> {
+        let remembered = self.best_block.load(Relaxed);
+        if remembered != 0 && remembered >> 32 == u64::from(shared_bytes) {
+            return Ok(remembered as u32);
+        }
+        let (mut best, mut most_resident) = (self.limits.max_threads.min(32), 0);
+        for threads in [256, 128, 512, 1024, 64, 32].into_iter().filter(|threads| *threads <= self.limits.max_threads) {
+            let resident = threads * self.function.resident_blocks(threads, shared_bytes)?;
+            if resident > most_resident {
+                (best, most_resident) = (threads, resident);
+            }
+        }
+        self.best_block.store(u64::from(shared_bytes) << 32 | u64::from(best), Relaxed);
+        Ok(best)
+    }
+}
+
+/// Recently compiled kernels, so that a client made for each frame compiles and loads nothing.
+pub struct Programs {
+    device: Arc<dyn Device>,
+    cached: Mutex<HashMap<Key, (Instant, Entry)>>,
+}
+
+/// Locked while it compiles, so that racing clients compile once.
+type Entry = Arc<Mutex<Option<Cached>>>;
+
+enum Cached {
+    Shared(Arc<Program>),
+    /// Code with variables is loaded afresh for each user, who must not see another's values.
+    Private(Arc<Image>),
+}
+
+impl Programs {
+    pub fn new(device: Arc<dyn Device>) -> Self {
+        Self { device, cached: Mutex::default() }
+    }
+
+    pub fn get(&self, job: &Job) -> Result<Arc<Program>> {
+        let load = |image| Program::load(&self.device, image).map(Arc::new);
+        let entry = job.key().map(|key| self.entry(key)).unwrap_or_default();
+        let mut cached = entry.lock();
+        match &*cached {
+            Some(Cached::Shared(program)) => Ok(program.clone()),
+            Some(Cached::Private(image)) => load(image.clone()),
+            None => {
+                let image = Arc::new(job.run()?);
+                let program = load(image.clone())?;
+                *cached = Some(if image.has_state() { Cached::Private(image) } else { Cached::Shared(program.clone()) });
+                Ok(program)
+            }
+        }
+    }
+
+    fn entry(&self, key: Key) -> Entry {
+        let mut cached = self.cached.lock();
+        let entry = cached.remove(&key).map(|(_, entry)| entry).unwrap_or_default();
+        let is_full = cached.len() >= MAX_CACHED;
+        let oldest = is_full.then(|| cached.iter().min_by_key(|(_, (used, _))| *used).map(|(key, _)| *key)).flatten();
+        let evicted = oldest.and_then(|key| cached.remove(&key));
+        cached.insert(key, (Instant::now(), entry.clone()));
+        // Unloading waits for the device, so it happens outside the lock.
+        drop(cached);
+        drop(evicted);
+        entry
+    }
+}

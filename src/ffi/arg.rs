@@ -1,0 +1,157 @@
+use super::convert::list;
+use super::status::keel_array;
+use super::transfer::{host_array, keel_host_array};
+use crate::array::Scalar;
+use crate::base::{Result, error};
+use crate::kernel::{Argument, Hint};
+use crate::runtime;
+use std::ffi::c_void;
+
+/// Which member of a keel_arg_value is set: a KEEL_ARG_* value.
+pub type keel_arg_kind = i32;
+
+pub const KEEL_ARG_ARRAY: keel_arg_kind = 1;
+pub const KEEL_ARG_HOST: keel_arg_kind = 2;
+pub const KEEL_ARG_INT: keel_arg_kind = 3;
+pub const KEEL_ARG_UINT: keel_arg_kind = 4;
+pub const KEEL_ARG_FLOAT: keel_arg_kind = 5;
+pub const KEEL_ARG_COMPLEX: keel_arg_kind = 6;
+pub const KEEL_ARG_STRUCT: keel_arg_kind = 7;
+pub const KEEL_ARG_POINTER: keel_arg_kind = 8;
+
+/// Which way a host array is copied: KEEL_IN, KEEL_OUT or KEEL_INOUT. 0 means in, and back unless const.
+pub type keel_hint = i32;
+
+/// To the device only; what the kernel writes is dropped.
+pub const KEEL_IN: keel_hint = 1;
+/// Back only; the kernel starts from zeros.
+pub const KEEL_OUT: keel_hint = 2;
+pub const KEEL_INOUT: keel_hint = 3;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct keel_bytes {
+    pub data: *const c_void,
+    pub size: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub union keel_arg_value {
+    pub array: keel_array,
+    pub host: *const keel_host_array,
+    pub as_int: i64,
+    pub as_uint: u64,
+    pub as_float: f64,
+    pub as_complex: [f64; 2],
+    pub bytes: keel_bytes,
+    pub pointer: u64,
+}
+
+/// An argument of a kernel, or a number for an operation. Make one with a keel_arg_* function.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct keel_arg {
+    pub kind: keel_arg_kind,
+    pub hint: keel_hint,
+    pub value: keel_arg_value,
+}
+
+impl keel_arg {
+    fn new(kind: keel_arg_kind, set: impl FnOnce(&mut keel_arg_value)) -> Self {
+        let mut value = keel_arg_value { as_complex: [0.0; 2] };
+        set(&mut value);
+        Self { kind, hint: 0, value }
+    }
+
+    pub(super) fn scalar(&self) -> Option<Scalar> {
+        // SAFETY: the kind says which member is set, and any bits are a valid number.
+        unsafe {
+            match self.kind {
+                KEEL_ARG_INT => Some(Scalar::Integer(self.value.as_int.into())),
+                KEEL_ARG_UINT => Some(Scalar::Integer(self.value.as_uint.into())),
+                KEEL_ARG_FLOAT => Some(Scalar::Float(self.value.as_float)),
+                KEEL_ARG_COMPLEX => Some(Scalar::Complex(self.value.as_complex[0], self.value.as_complex[1])),
+                _ => None,
+            }
+        }
+    }
+
+    /// # Safety
+    /// What it points to must be valid for `'a`.
+    #[inline]
+    pub(super) unsafe fn argument<'a>(&self) -> Result<Argument<'a>> {
+        let hint = || match self.hint {
+            0 => Ok(Hint::Auto),
+            KEEL_IN => Ok(Hint::In),
+            KEEL_OUT => Ok(Hint::Out),
+            KEEL_INOUT => Ok(Hint::InOut),
+            other => Err(error!(InvalidArgument, "the hint is {other}; use 0, KEEL_IN, KEEL_OUT or KEEL_INOUT")),
+        };
+        // SAFETY: the kind says which member is set; the rest is the caller's promise.
+        unsafe {
+            match self.kind {
+                KEEL_ARG_ARRAY => runtime::resolve(self.value.array, "array").map(Argument::Array),
+                KEEL_ARG_HOST => Ok(Argument::Host(host_array(self.value.host)?, hint()?)),
+                KEEL_ARG_STRUCT => list(self.value.bytes.data.cast(), self.value.bytes.size, "data").map(Argument::Bytes),
+                KEEL_ARG_POINTER => Ok(Argument::Pointer(self.value.pointer)),
+                kind => self.scalar().map(Argument::Scalar).ok_or_else(|| error!(InvalidArgument, "its kind is {kind}; make it with a keel_arg_* function")),
+            }
+        }
+    }
+}
+
+/// A dense array, for a pointer to its element type.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_array(array: keel_array) -> keel_arg {
+    keel_arg::new(KEEL_ARG_ARRAY, |value| value.array = array)
+}
+
+/// A host array, copied to the device and, unless the parameter is const, back. `host` must outlive the launch call.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_host(host: *const keel_host_array) -> keel_arg {
+    keel_arg_host_hinted(host, 0)
+}
+
+/// A host array that is copied only as the hint says.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_host_hinted(host: *const keel_host_array, hint: keel_hint) -> keel_arg {
+    keel_arg { hint, ..keel_arg::new(KEEL_ARG_HOST, |value| value.host = host) }
+}
+
+/// An integer, for any number type that holds it exactly.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_int(number: i64) -> keel_arg {
+    keel_arg::new(KEEL_ARG_INT, |value| value.as_int = number)
+}
+
+/// The same, for values up to UINT64_MAX.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_uint(number: u64) -> keel_arg {
+    keel_arg::new(KEEL_ARG_UINT, |value| value.as_uint = number)
+}
+
+/// A float, rounded to a narrower one if need be. A whole number also serves for an integer.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_float(number: f64) -> keel_arg {
+    keel_arg::new(KEEL_ARG_FLOAT, |value| value.as_float = number)
+}
+
+/// A complex number, for float2, double2 and cuComplex.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_complex(real: f64, imaginary: f64) -> keel_arg {
+    keel_arg::new(KEEL_ARG_COMPLEX, |value| value.as_complex = [real, imaginary])
+}
+
+/// A struct or vector by value; its size must be the parameter's. `data` must outlive the launch call.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_struct(data: *const c_void, size: usize) -> keel_arg {
+    keel_arg::new(KEEL_ARG_STRUCT, |value| value.bytes = keel_bytes { data, size })
+}
+
+/// A device address from elsewhere, or 0 for a null pointer. Keel checks only its alignment, and neither keeps its
+/// memory alive nor orders work on it.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_arg_pointer(address: u64) -> keel_arg {
+    keel_arg::new(KEEL_ARG_POINTER, |value| value.pointer = address)
+}

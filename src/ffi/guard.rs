@@ -1,0 +1,69 @@
+//! What every export runs inside.
+
+use super::status::{KEEL_OK, keel_client, keel_status};
+use crate::base::{Error, Result, Status, error, process};
+use crate::client::{Call, Client};
+use crate::runtime::{self, Handle, Object};
+use std::cell::Cell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread::LocalKey;
+
+/// Text that C borrows until this thread next replaces it.
+pub type Lent = Cell<CString>;
+
+thread_local! {
+    pub static LAST_ERROR: Lent = Lent::default();
+}
+
+/// Replaces the text if there is a new one. A thread that is ending has nowhere to keep it, and gets `None`.
+pub fn lend(place: &'static LocalKey<Lent>, text: Option<&str>) -> Option<*const c_char> {
+    let lend_from = |cell: &Lent| {
+        let text = text.map_or_else(|| cell.take(), |text| CString::new(text.replace('\0', "\\0")).unwrap_or_default());
+        let pointer = text.as_ptr();
+        cell.set(text);
+        pointer
+    };
+    place.try_with(lend_from).ok()
+}
+
+#[inline]
+pub fn guard(body: impl FnOnce() -> Result) -> keel_status {
+    match catch_unwind(AssertUnwindSafe(|| process::enter_call().and_then(|_inside| body()))) {
+        Ok(Ok(())) => KEEL_OK,
+        Ok(Err(error)) => report(&error),
+        Err(panic) => {
+            let cause = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+            report(&error!(Internal, "this is a bug in Keel; please report it: {}", cause.unwrap_or("a panic")))
+        }
+    }
+}
+
+/// For calls that free things. Finalizers make them after exit has begun, when there is nothing left to do.
+pub fn guard_cleanup(body: impl FnOnce() -> Result) -> keel_status {
+    let status = guard(body);
+    if status == Status::Exiting as keel_status { KEEL_OK } else { status }
+}
+
+#[cold]
+fn report(error: &Error) -> keel_status {
+    lend(&LAST_ERROR, Some(&error.message));
+    error.status as keel_status
+}
+
+pub fn find_client(client: keel_client) -> Result<Arc<Client>> {
+    runtime::resolve(client, "client")
+}
+
+/// Runs `body` as the client's next call.
+#[inline]
+pub fn on_client<T>(client: keel_client, body: impl FnOnce(&Call) -> Result<T>) -> Result<T> {
+    body(&find_client(client)?.enter()?)
+}
+
+/// Runs `body` as the client's next call, and gives the client a handle to what it makes.
+#[inline]
+pub fn make(client: keel_client, body: impl FnOnce(&Call) -> Result<Object>) -> Result<Handle> {
+    on_client(client, |call| runtime::insert(client, body(call)?))
+}

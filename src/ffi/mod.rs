@@ -1,0 +1,33 @@
+//! The C ABI, a file for each noun. An export is a guard, its pointer checks and one call.
+//! The doc comments here are `keel.h`'s.
+//!
+//! # Safety
+//! One contract covers every export, and heads `keel.h`: each pointer is NULL, or valid for what its type and
+//! the function's description say, until the function returns.
+
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+
+mod convert;
+mod guard;
+
+pub mod status;
+
+pub mod runtime;
+
+pub mod client;
+
+pub mod device;
+
+pub mod array;
+
+pub mod transfer;
+
+pub mod arg;
+
+pub mod ops;
+
+pub mod kernel;
+
+pub mod launch;
+
+pub mod event;

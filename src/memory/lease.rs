@@ -1,0 +1,131 @@
+//! The only way to a storage's address. A lease orders a queue after other queues' work on the storages,
+//! holds them while commands are submitted, and records the new uses when it ends.
+
+use super::storage::State;
+use super::{Memory, Queue, Storage};
+use crate::base::{Error, Result, ensure};
+use crate::device::Address;
+use parking_lot::MutexGuard;
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// Writes a part, and reads nothing.
+    Write,
+    /// Writes every byte, so what was there does not matter.
+    Overwrite,
+    ReadWrite,
+}
+
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    pub storage: &'a Storage,
+    pub access: Access,
+}
+
+/// A kernel that wants to hear when none of a launch's results was ever read.
+pub trait Author: Send + Sync {
+    fn result_was_unread(&self);
+}
+
+/// Shared by the storages that one launch wrote.
+pub(super) struct Watch {
+    author: Arc<dyn Author>,
+    is_read: AtomicBool,
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        if !*self.is_read.get_mut() {
+            self.author.result_was_unread();
+        }
+    }
+}
+
+pub struct Lease<'a> {
+    queue: &'a Arc<Queue>,
+    held: SmallVec<[Held<'a>; 4]>,
+    began_at: u64,
+    author: Option<&'a Arc<dyn Author>>,
+}
+
+struct Held<'a> {
+    operand: Operand<'a>,
+    state: MutexGuard<'a, State>,
+}
+
+impl<'a> Lease<'a> {
+    /// An error is put through `blame`, with the storage that it is about.
+    pub fn acquire(
+        memory: &Arc<Memory>,
+        queue: &'a Arc<Queue>,
+        operands: &mut [Operand<'a>],
+        blame: impl Fn(&Storage, Error) -> Error,
+    ) -> Result<Self> {
+        operands.sort_unstable_by_key(|operand| operand.storage as *const Storage);
+        let mut lease = Self { queue, held: SmallVec::new(), began_at: queue.position(), author: None };
+        for same in operands.chunk_by(|a, b| std::ptr::eq(a.storage, b.storage)) {
+            let agree = same.iter().all(|operand| operand.access == same[0].access);
+            let operand = Operand { access: if agree { same[0].access } else { Access::ReadWrite }, ..same[0] };
+            let state = operand.storage.state.lock();
+            prepare(memory, queue, &state, operand.access).map_err(|error| blame(operand.storage, error))?;
+            lease.held.push(Held { operand, state });
+        }
+        Ok(lease)
+    }
+
+    pub fn address(&self, storage: &Storage) -> Address {
+        let held = self.held.iter().find(|held| std::ptr::eq(held.operand.storage, storage));
+        held.expect("the storage is one of the operands").state.address()
+    }
+
+    /// Tells `author` if all that this lease wrote is freed without being read.
+    pub fn watch_results(&mut self, author: &'a Arc<dyn Author>) {
+        self.author = Some(author);
+    }
+}
+
+fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, state: &State, access: Access) -> Result {
+    ensure!(
+        Arc::ptr_eq(memory, &state.memory),
+        InvalidArgument,
+        "the array is on {}, but the client is on {}; download it and upload it through this client",
+        state.memory.device.properties().id,
+        memory.device.properties().id
+    );
+    state.check_survived(queue.generation, access != Access::Overwrite)?;
+    if access == Access::Read { state.uses.order_read(queue) } else { state.uses.order_write(queue) }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        if self.queue.position() == self.began_at {
+            return;
+        }
+        let mut new_watch = None;
+        for Held { operand, state } in &mut self.held {
+            let writes = operand.access != Access::Read;
+            if writes {
+                state.uses.record_write(self.queue);
+                state.is_written = true;
+            } else {
+                state.uses.record_read(self.queue);
+            }
+
+            let author = self.author.filter(|_| writes);
+            let is_watched_for = |watch: &Arc<Watch>, author| Arc::ptr_eq(&watch.author, author) && !watch.is_read.load(Relaxed);
+            let keeps_watch = state.watch.as_ref().zip(author).is_some_and(|(watch, author)| is_watched_for(watch, author));
+            if keeps_watch || matches!(operand.access, Access::Write | Access::Overwrite) {
+                continue;
+            }
+            if let Some(watch) = state.watch.take() {
+                watch.is_read.store(true, Relaxed);
+            }
+            let watch_for = |author: &Arc<dyn Author>| Arc::new(Watch { author: author.clone(), is_read: false.into() });
+            state.watch = author.map(|author| new_watch.get_or_insert_with(|| watch_for(author)).clone());
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Queues, and the bookkeeping that orders work between them.
+//!
+//! A queue numbers its commands, and memory remembers the numbers of its last uses. No event is recorded until
+//! another queue really has to wait, so work that stays on one queue pays nothing.
+
+use crate::base::Result;
+use crate::device::{Block, Command, Device, Event, Stream};
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Release};
+
+/// A stream for one generation of its device.
+pub struct Queue {
+    pub(super) stream: Box<dyn Stream>,
+    pub generation: u64,
+    /// Written only by the thread that holds the queue's client.
+    submitted: AtomicU64,
+    /// All commands up to this one are known to have finished.
+    completed: AtomicU64,
+}
+
+impl Queue {
+    pub fn new(device: &dyn Device) -> Result<Arc<Self>> {
+        let generation = device.generation()?;
+        Ok(Arc::new(Self { stream: device.create_stream()?, generation, submitted: 0.into(), completed: 0.into() }))
+    }
+
+    /// The seam that all device work passes.
+    ///
+    /// # Safety
+    /// All memory that the command names must stay valid until it has run; a [`Lease`](super::Lease) sees to that.
+    #[inline]
+    pub unsafe fn submit(&self, command: &Command) -> Result {
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { self.stream.submit(command) };
+        self.count_command();
+        outcome
+    }
+
+    pub(super) fn allocate(&self, bytes: usize) -> Result<Block> {
+        self.stream.allocate(bytes).inspect(|_| self.count_command())
+    }
+
+    fn count_command(&self) {
+        self.submitted.store(self.position() + 1, Release);
+    }
+
+    pub(super) fn position(&self) -> u64 {
+        self.submitted.load(Acquire)
+    }
+
+    pub fn record(&self, timed: bool) -> Result<Box<dyn Event>> {
+        self.stream.record(timed)
+    }
+
+    pub fn synchronize(&self) -> Result {
+        let position = self.position();
+        self.stream.synchronize()?;
+        self.completed.fetch_max(position, Release);
+        Ok(())
+    }
+
+    fn wait_for(&self, earlier: &Use) -> Result {
+        let is_ordered = std::ptr::eq(self, &*earlier.queue) || earlier.is_complete() || earlier.was_cut_off(self.generation);
+        if is_ordered { Ok(()) } else { self.stream.wait(&*earlier.queue.record(false)?) }
+    }
+}
+
+/// A point in a queue.
+struct Use {
+    queue: Arc<Queue>,
+    position: u64,
+}
+
+impl Use {
+    fn now(queue: &Arc<Queue>) -> Self {
+        Self { queue: queue.clone(), position: queue.position() }
+    }
+
+    fn is_on(&self, queue: &Arc<Queue>) -> bool {
+        Arc::ptr_eq(&self.queue, queue)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.queue.completed.load(Acquire) >= self.position
+    }
+
+    /// Whether a reset came before this was known to have finished.
+    fn was_cut_off(&self, generation: u64) -> bool {
+        self.queue.generation < generation && !self.is_complete()
+    }
+}
+
+/// The last write to some memory, and the reads since.
+#[derive(Default)]
+pub struct Uses {
+    writer: Option<Use>,
+    readers: SmallVec<[Use; 1]>,
+}
+
+impl Uses {
+    pub fn order_read(&self, queue: &Arc<Queue>) -> Result {
+        // A queue that has read since the write has waited for it already.
+        let has_waited = self.readers.iter().any(|reader| reader.is_on(queue));
+        self.writer.iter().filter(|_| !has_waited).try_for_each(|writer| queue.wait_for(writer))
+    }
+
+    pub fn order_write(&self, queue: &Arc<Queue>) -> Result {
+        self.order_read(queue)?;
+        self.readers.iter().try_for_each(|reader| queue.wait_for(reader))
+    }
+
+    pub fn record_read(&mut self, queue: &Arc<Queue>) {
+        match self.readers.iter_mut().find(|reader| reader.is_on(queue)) {
+            Some(reader) => reader.position = queue.position(),
+            None => {
+                self.readers.retain(|reader| !reader.is_complete() && !reader.was_cut_off(queue.generation));
+                self.readers.push(Use::now(queue));
+            }
+        }
+    }
+
+    pub fn record_write(&mut self, queue: &Arc<Queue>) {
+        self.readers.clear();
+        match &mut self.writer {
+            Some(writer) if writer.is_on(queue) => writer.position = queue.position(),
+            writer => *writer = Some(Use::now(queue)),
+        }
+    }
+
+    pub(super) fn wait_on_host(&self) -> Result {
+        let unfinished = self.writer.iter().chain(&self.readers).filter(|earlier| !earlier.is_complete());
+        unfinished.map(|earlier| &earlier.queue).try_for_each(|queue| queue.synchronize())
+    }
+
+    pub(super) fn write_was_cut_off(&self, generation: u64) -> bool {
+        self.writer.as_ref().is_some_and(|writer| writer.was_cut_off(generation))
+    }
+
+    /// The queue of the latest user, on which a free has least to wait for.
+    pub(super) fn last_queue(&self) -> Option<&Arc<Queue>> {
+        self.readers.last().or(self.writer.as_ref()).map(|last| &last.queue)
+    }
+}

@@ -1,0 +1,96 @@
+//! Copies between host memory of any layout and a contiguous range on the device, by the fastest road.
+
+mod region;
+mod staged;
+mod streaming;
+
+pub use region::HostRegion;
+pub(super) use staged::Staging;
+
+use super::{Memory, Queue};
+use crate::base::{Counter, Result};
+use crate::device::{Address, Command};
+
+pub(crate) fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+impl Direction {
+    fn command(self, host: *mut u8, device: Address, bytes: usize) -> Command<'static> {
+        match self {
+            Self::Up => Command::Upload { from: host, to: device, bytes },
+            Self::Down => Command::Download { from: device, to: host, bytes },
+        }
+    }
+
+    /// Up to this size, the driver's own handling of ordinary memory is as fast as ours.
+    fn short_path_bytes(self) -> usize {
+        knob("K_SHORT", 65536)
+    }
+}
+
+impl Memory {
+    /// Returns whether the copy may still be under way.
+    ///
+    /// # Safety
+    /// Both sides must be valid for the region's bytes, and if it is under way stay so until the queue is synchronised.
+    pub unsafe fn begin_transfer(&self, queue: &Queue, direction: Direction, host: &HostRegion, device: Address) -> Result<bool> {
+        let bytes = host.bytes();
+        if bytes == 0 {
+            return Ok(false);
+        }
+        (if direction == Direction::Up { Counter::Uploads } else { Counter::Downloads }).increment();
+        // SAFETY: the caller's promise.
+        let submit = |start| unsafe { queue.submit(&direction.command(start, device, bytes)) };
+
+        let is_short = bytes <= direction.short_path_bytes();
+        let is_host = self.device.properties().capabilities.is_host;
+        if let Some(start) = host.contiguous() {
+            let range = start as usize..start as usize + bytes;
+            match self.pinned.overlapping(&range) {
+                Some(pinned) if pinned.contains(&range) => {
+                    pinned.renew(queue.generation)?;
+                    // Waiting here keeps the memory pinned for as long as the device uses it.
+                    return submit(start).and(queue.synchronize()).map(|()| false);
+                }
+                None if is_short || is_host => return submit(start).map(|()| true),
+                // The driver refuses memory that is pinned only in part.
+                _ => {}
+            }
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            if is_short || is_host { through_buffer(queue, direction, host, device) } else { self.staging.transfer(&self.device, queue, direction, host, device) }
+        }
+        .map(|()| false)
+    }
+}
+
+/// Packs scattered host memory in an ordinary buffer, a piece at a time.
+///
+/// # Safety
+/// Both sides must be valid for the region's bytes.
+unsafe fn through_buffer(queue: &Queue, direction: Direction, host: &HostRegion, device: Address) -> Result {
+    const PIECE_BYTES: usize = 256 << 10;
+    let mut buffer = vec![0; host.bytes().min(PIECE_BYTES)];
+    for start in (0..host.bytes()).step_by(PIECE_BYTES) {
+        let piece = start..host.bytes().min(start + PIECE_BYTES);
+        // SAFETY: the piece lies within both sides, and the buffer has room for it until the wait.
+        unsafe {
+            if direction == Direction::Up {
+                host.copy(direction, piece.clone(), buffer.as_mut_ptr(), false);
+            }
+            queue.submit(&direction.command(buffer.as_mut_ptr(), device + start as u64, piece.len())).and(queue.synchronize())?;
+            if direction == Direction::Down {
+                host.copy(direction, piece, buffer.as_mut_ptr(), false);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! Large transfers of ordinary memory, through a ring of pinned chunks.
+//!
+//! One core cannot copy as fast as the bus, so several copy chunks between the user's memory and the ring while
+//! the device moves others. The calling thread leads: it alone talks to the driver, and it copies too while few
+//! helpers have woken.
+
+use super::{Direction, HostRegion, knob};
+use crate::base::threads::Pool;
+use crate::base::{Counter, Result, settings};
+use crate::device::{Address, Device, Event};
+use crate::memory::{Pinned, Queue};
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+const RING_BYTES: usize = 64 << 20;
+/// Rings beyond this many, made when clients transfer at the same time, are not kept.
+const MAX_SPARE_RINGS: usize = 8;
+
+#[derive(Default)]
+pub struct Staging {
+    spare_rings: Mutex<Vec<Pinned>>,
+    helpers: OnceCell<Pool>,
+}
+
+impl Staging {
+    /// # Safety
+    /// Both sides must be valid for the region's bytes.
+    pub unsafe fn transfer(&self, device: &Arc<dyn Device>, queue: &Queue, direction: Direction, host: &HostRegion, address: Address) -> Result {
+        let spare = self.spare_rings.lock().pop();
+        let ring = spare.map_or_else(|| Pinned::allocate(device, RING_BYTES, Counter::StagingBytes), Ok)?;
+        ring.renew(queue.generation)?;
+        super::streaming::MODE.store(knob("K_MODE", 0), Relaxed);
+        let job = Job::new(direction, host, &ring);
+        // Helpers spin while they wait for the device, so they must not be left waiting behind a long kernel.
+        if direction == Direction::Down || job.chunks > job.slots.len() {
+            queue.synchronize()?;
+        }
+
+        let threads = settings::TRANSFER_THREADS.get()? as usize;
+        let helpers = (threads - 1).min(host.bytes() / knob("K_PER", 512 << 10));
+        // SAFETY: the caller's promise; the ring is ours until the wait below.
+        let lead = || unsafe { job.lead(queue, address) };
+        let outcome = match helpers {
+            0 => lead(),
+            _ => self.helpers.get_or_try_init(|| Pool::new("keel-transfer", 15))?.run_with_helpers(helpers, &|| job.help(), lead),
+        };
+        outcome.and(queue.synchronize())?;
+
+        let mut spare_rings = self.spare_rings.lock();
+        if spare_rings.len() < MAX_SPARE_RINGS {
+            spare_rings.push(ring);
+        }
+        Ok(())
+    }
+}
+
+/// Keeps a counter that threads fight over from slowing its neighbours.
+#[repr(align(128))]
+#[derive(Default)]
+struct Padded(AtomicUsize);
+
+struct Job<'a> {
+    direction: Direction,
+    host: &'a HostRegion,
+    ring: usize,
+    bytes: usize,
+    chunk_bytes: usize,
+    chunks: usize,
+    bypass_cache: bool,
+    /// For each slot of the ring, one more than the last chunk whose host copy is done.
+    slots: Vec<AtomicUsize>,
+    /// The first chunk that no thread has taken.
+    next: Padded,
+    /// Chunks below this may be taken: their slot is free (up) or filled (down).
+    limit: Padded,
+    helpers_at_work: AtomicUsize,
+    is_over: AtomicBool,
+}
+
+impl<'a> Job<'a> {
+    fn new(direction: Direction, host: &'a HostRegion, ring: &Pinned) -> Self {
+        let bytes = host.bytes();
+        let chunk_bytes = (bytes / 64).next_power_of_two().clamp(64 << 10, knob("K_CHUNK", 256 << 10));
+        let slots = knob("K_RING", 16 << 20) / chunk_bytes;
+        Self {
+            direction,
+            host,
+            ring: ring.start() as usize,
+            bytes,
+            chunk_bytes,
+            chunks: bytes.div_ceil(chunk_bytes),
+            bypass_cache: bytes >= knob("K_NT", 1 << 20),
+            slots: (0..slots).map(|_| AtomicUsize::new(0)).collect(),
+            next: Padded::default(),
+            limit: Padded(AtomicUsize::new(if direction == Direction::Up { slots } else { 0 })),
+            helpers_at_work: 0.into(),
+            is_over: false.into(),
+        }
+    }
+
+    /// Where neighbouring chunks lie in the ring, and which of the packed bytes they are.
+    fn locate(&self, first: usize, end: usize) -> (*mut u8, std::ops::Range<usize>) {
+        let in_ring = self.ring + first % self.slots.len() * self.chunk_bytes;
+        (in_ring as *mut u8, first * self.chunk_bytes..self.bytes.min(end * self.chunk_bytes))
+    }
+
+    /// Takes a chunk and does its host copy, if one is ready.
+    fn copy_one(&self) -> bool {
+        let limit = self.limit.0.load(Acquire).min(self.chunks);
+        let Ok(chunk) = self.next.0.fetch_update(Relaxed, Relaxed, |next| (next < limit).then_some(next + 1)) else {
+            return false;
+        };
+        let (in_ring, range) = self.locate(chunk, chunk + 1);
+        // SAFETY: the chunk is below the limit, so the device is not using its slot, and no other thread took it.
+        unsafe { self.host.copy(self.direction, range, in_ring, self.bypass_cache) };
+        self.slots[chunk % self.slots.len()].store(chunk + 1, Release);
+        true
+    }
+
+    fn help(&self) {
+        self.helpers_at_work.fetch_add(1, Relaxed);
+        let mut patience = Patience::default();
+        while self.next.0.load(Relaxed) < self.chunks && !self.is_over.load(Relaxed) {
+            patience.wait_unless(self.copy_one());
+        }
+    }
+
+    /// # Safety
+    /// The device range must be valid, and the ring stay pinned until the queue is synchronised.
+    unsafe fn lead(&self, queue: &Queue, address: Address) -> Result {
+        /// Frees the helpers however the leader leaves.
+        struct Ending<'a>(&'a AtomicBool);
+        impl Drop for Ending<'_> {
+            fn drop(&mut self) {
+                self.0.store(true, Relaxed);
+            }
+        }
+        let _ending = Ending(&self.is_over);
+
+        let (is_up, slots) = (self.direction == Direction::Up, self.slots.len());
+        let largest_batch = (knob("K_BATCH", 2 << 20) / self.chunk_bytes).max(1);
+        let lead_below = knob("K_LEAD", 3);
+        let mut in_flight: VecDeque<(usize, Box<dyn Event>)> = VecDeque::new();
+        let (mut copied, mut issued, mut patience) = (0, 0, Patience::default());
+        while (if is_up { issued } else { copied }) < self.chunks {
+            while self.slots[copied % slots].load(Acquire) == copied + 1 {
+                copied += 1;
+            }
+            while let Some((end, event)) = in_flight.front()
+                && event.has_happened()?
+            {
+                self.limit.0.store(if is_up { end + slots } else { *end }, Release);
+                in_flight.pop_front();
+            }
+
+            // Few large copies use the bus best, but it must never stand idle. So a download's batches start small,
+            // to give the helpers work early, and shrink at the end, which leaves them little to finish.
+            let ready = (if is_up { copied } else { copied + slots }).min(self.chunks);
+            let batch = if is_up { largest_batch } else { (issued / 2).min((self.chunks - issued) / 3).clamp(1, largest_batch) };
+            let wanted = (issued + batch).min((issued / slots + 1) * slots).min(self.chunks);
+            let end = wanted.min(ready);
+            let issues = end > issued && (end == wanted || in_flight.len() < 2);
+            if issues {
+                let (in_ring, range) = self.locate(issued, end);
+                // SAFETY: these chunks are side by side in the ring, and no thread is copying them.
+                unsafe { queue.submit(&self.direction.command(in_ring, address + range.start as u64, range.len())) }?;
+                in_flight.push_back((end, queue.record(false)?));
+                issued = end;
+            }
+            let may_copy = self.helpers_at_work.load(Relaxed) < lead_below;
+            patience.wait_unless(issues || (may_copy && self.copy_one()));
+        }
+        Ok(())
+    }
+}
+
+/// Spins at first, then lets other threads have the core.
+#[derive(Default)]
+struct Patience(u32);
+
+impl Patience {
+    fn wait_unless(&mut self, made_progress: bool) {
+        self.0 = if made_progress { 0 } else { self.0.saturating_add(1) };
+        match self.0 {
+            0 => {}
+            1..256 => (0..4).for_each(|_| std::hint::spin_loop()),
+            _ => std::thread::yield_now(),
+        }
+    }
+}

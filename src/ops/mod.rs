@@ -1,0 +1,10 @@
+//! Operations on arrays. Each kernel is CUDA C, written once, and takes the same road on every device.
+
+mod built_in;
+mod copy;
+mod files;
+mod transfer;
+
+pub use copy::{copy, fill};
+pub use files::{load, save};
+pub use transfer::{download, upload, upload_into};

@@ -1,0 +1,103 @@
+//! The process's one runtime: who holds which handle, and how long each device's context lives.
+
+mod contexts;
+mod handle;
+mod objects;
+mod table;
+
+pub use contexts::shutdown;
+pub use handle::Handle;
+pub use objects::{Object, Resolve, Timestamp};
+
+use crate::base::settings::{self, DeviceName};
+use crate::base::{Counter, Result, error, logging, process};
+use crate::client::{Client, Warning, Warnings};
+use crate::compile::host::HostCompiler;
+use once_cell::sync::Lazy;
+use parking_lot::RwLock;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use table::Table;
+
+/// Held only for moments. Objects are dropped outside it, because that may wait for a device.
+static TABLE: Lazy<RwLock<Table<Object>>> = Lazy::new(RwLock::default);
+
+/// Comes before anything that starts the driver or a thread.
+pub fn start() {
+    process::watch(contexts::release_idle_at_exit);
+    process::wait_for_compiles_when_main_thread_exits();
+    logging::configure();
+}
+
+pub fn open(device: Option<DeviceName>, queues_warnings: bool) -> Result<Handle> {
+    start();
+    settings::check_environment()?;
+    let warnings = Warnings::new(queues_warnings)?;
+    let name = match device.map_or_else(|| settings::DEVICE.get(), Ok)? {
+        DeviceName::Auto => choose_device(&warnings)?,
+        name => name,
+    };
+    let context = contexts::acquire(name)?;
+    let client = Arc::new(Client::new(context, warnings).inspect_err(|_| contexts::release(name))?);
+    let handle = change_table(|table| table.insert_owner(Object::Client(client.clone())));
+    handle.map_err(|(error, _)| error).inspect_err(|_| finish_closing(&client, Vec::new()))
+}
+
+fn choose_device(warnings: &Warnings) -> Result<DeviceName> {
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    let Some(why) = crate::device::why_no_gpu()? else { return Ok(DeviceName::Cuda(0)) };
+    HostCompiler::find().map_err(|cause| error!(NoDevice, "there is no device to run on: {why}, and {cause}"))?;
+    if warnings.is_on(Warning::CpuFallback) && !HAS_WARNED.swap(true, Relaxed) {
+        let message = format!("{why}, so kernels run on the cpu device, which is much slower. KEEL_DEVICE=cpu chooses that on purpose.");
+        warnings.raise(Warning::CpuFallback, message);
+    }
+    Ok(DeviceName::Cpu)
+}
+
+fn change_table<T>(change: impl FnOnce(&mut Table<Object>) -> T) -> T {
+    let mut table = TABLE.write();
+    let result = change(&mut table);
+    Counter::Handles.set(table.owned_count() as u64);
+    result
+}
+
+/// `name` is the argument's, for messages. The result stays valid whatever becomes of the handle.
+#[inline]
+pub fn resolve<T: Resolve>(handle: Handle, name: impl std::fmt::Display) -> Result<T> {
+    let found = TABLE.read().get(handle, Some(T::KIND)).map(T::from_object);
+    found.map_err(|error| error.about(name))
+}
+
+pub fn insert(client: Handle, object: Object) -> Result<Handle> {
+    change_table(|table| table.insert(client, object)).map_err(|(error, _)| error)
+}
+
+pub fn retain(client: Handle, handle: Handle) -> Result<Handle> {
+    let object = TABLE.read().get(handle, None).map_err(|error| error.about("handle"))?.clone();
+    if let Object::Client(_) = object {
+        return Err(error!(InvalidHandle, "handle: it is a client, which cannot be retained; open another"));
+    }
+    insert(client, object)
+}
+
+/// Releasing a client closes it.
+pub fn release(handle: Handle) -> Result {
+    if let (Object::Client(client), owned) = change_table(|table| table.remove(handle))? {
+        finish_closing(&client, owned);
+    }
+    Ok(())
+}
+
+fn finish_closing(client: &Client, owned: Vec<Object>) {
+    let name = client.close().map(|context| context.memory.device.properties().id);
+    drop(owned);
+    name.into_iter().for_each(contexts::release);
+}
+
+pub fn mark(client: Handle) -> Result<u64> {
+    TABLE.read().mark(client).map_err(|error| error.about("client"))
+}
+
+pub fn release_to_mark(client: Handle, mark: u64) -> Result {
+    change_table(|table| table.remove_since(client, mark)).map(drop)
+}

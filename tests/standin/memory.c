@@ -1,0 +1,99 @@
+/* Device memory, which is the host's, and registered host memory. */
+#include "standin.h"
+#include <stdlib.h>
+#include <string.h>
+
+Object *containing(Kind kind, const void *start, size_t bytes) {
+    for (Object *object = objects; object; object = object->next)
+        if (object->kind == kind && object->start <= (char *)start && (char *)start + bytes <= object->start + object->bytes)
+            return object;
+    return NULL;
+}
+
+static size_t allocated_from(const Object *pool) {
+    size_t bytes = 0;
+    for (Object *object = objects; object; object = object->next)
+        if (object->kind == ALLOCATION && object->owner == pool) bytes += object->bytes;
+    return bytes;
+}
+
+static size_t free_bytes(void) {
+    size_t bytes = TOTAL_BYTES - allocated_from(NULL);
+    for (Object *object = objects; object; object = object->next)
+        if (object->kind == POOL) bytes -= object->bytes;
+    return bytes;
+}
+
+int allocate(uint64_t *address, size_t bytes, Object *owner) {
+    const int is_pooled = owner && owner->kind == POOL;
+    const size_t spare = is_pooled ? owner->bytes - allocated_from(owner) : 0;
+    if (bytes == 0) return INVALID_VALUE;
+    if (bytes > spare + free_bytes()) return OUT_OF_MEMORY;
+    if (is_pooled && bytes > spare) owner->bytes += bytes - spare;
+    Object *allocation = create(ALLOCATION);
+    allocation->start = aligned_alloc(256, (bytes + 255) / 256 * 256), allocation->bytes = bytes, allocation->owner = owner;
+    memset(allocation->start, 0xCD, bytes < 4096 ? bytes : 4096);
+    return *address = (uintptr_t)allocation->start, 0;
+}
+
+API int cuMemGetInfo_v2(size_t *available, size_t *total) { ENTER_CONTEXT; return *available = free_bytes(), *total = TOTAL_BYTES, 0; }
+API int cuMemAlloc_v2(uint64_t *address, size_t bytes) { ENTER_CONTEXT; return allocate(address, bytes, NULL); }
+
+API int cuMemFree_v2(uint64_t address) {
+    ENTER_CONTEXT;
+    Object *allocation = containing(ALLOCATION, (void *)address, 1);
+    REQUIRE(allocation, ALLOCATION);
+    return destroy(allocation), 0;
+}
+
+API int cuMemPoolCreate(Object **pool, const void *properties) { ENTER; (void)properties; return *pool = create(POOL), 0; }
+
+API int cuMemPoolSetAttribute(Object *pool, int attribute, void *value) {
+    ENTER;
+    (void)attribute, (void)value;
+    REQUIRE(pool, POOL);
+    return 0;
+}
+
+API int cuMemPoolTrimTo(Object *pool, size_t keep) {
+    ENTER;
+    REQUIRE(pool, POOL);
+    if (keep < allocated_from(pool)) keep = allocated_from(pool);
+    if (keep < pool->bytes) pool->bytes = keep;
+    return 0;
+}
+
+/* What is still allocated from it stays in the ledger, as a leak. */
+API int cuMemPoolDestroy(Object *pool) { ENTER; REQUIRE(pool, POOL); return destroy(pool), 0; }
+
+API int cuMemAllocFromPoolAsync(uint64_t *address, size_t bytes, Object *pool, Object *stream) {
+    ENTER_CONTEXT;
+    REQUIRE(pool, POOL);
+    REQUIRE(stream, STREAM);
+    return allocate(address, bytes, pool);
+}
+
+API int cuMemFreeAsync(uint64_t address, Object *stream) {
+    ENTER_CONTEXT;
+    Object *allocation = containing(ALLOCATION, (void *)address, 1);
+    REQUIRE(allocation, ALLOCATION);
+    REQUIRE(stream, STREAM);
+    return enqueue_free(stream, allocation);
+}
+
+API int cuMemHostRegister_v2(char *start, size_t bytes, unsigned flags) {
+    ENTER_CONTEXT;
+    (void)flags;
+    for (Object *object = objects; object; object = object->next)
+        if (object->kind == REGISTRATION && object->start < start + bytes && start < object->start + object->bytes)
+            return ALREADY_REGISTERED;
+    Object *registration = create(REGISTRATION);
+    return registration->start = start, registration->bytes = bytes, 0;
+}
+
+API int cuMemHostUnregister(char *start) {
+    ENTER_CONTEXT;
+    Object *registration = containing(REGISTRATION, start, 1);
+    REQUIRE(registration, REGISTRATION);
+    return destroy(registration), 0;
+}

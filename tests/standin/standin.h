@@ -1,0 +1,62 @@
+/* A test-only stand-in for libcuda.so.1: contexts per thread, a ledger, resets and injected errors. It runs no
+ * kernels. Queued work is put off until something waits for it, so that missing ordering gives wrong data. A call
+ * that the real driver would answer with a crash or with garbage is a violation, which fails the process at exit. */
+#pragma once
+#include <pthread.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define API __attribute__((visibility("default")))
+
+enum {
+    INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, DEINITIALIZED = 4, NO_DEVICE = 100, INVALID_DEVICE = 101,
+    INVALID_CONTEXT = 201, INVALID_HANDLE = 400, NOT_FOUND = 500, NOT_READY = 600, CONTEXT_DESTROYED = 709,
+    ALREADY_REGISTERED = 712,
+};
+enum { MAX_DEVICES = 4 };
+#define TOTAL_BYTES ((size_t)1 << 30)
+
+typedef struct { int retains, active; uint64_t id; } Context;
+
+typedef enum { STREAM, EVENT, MODULE, POOL, ALLOCATION, REGISTRATION, KIND_COUNT } Kind;
+
+typedef struct Object Object;
+typedef struct Work Work;
+struct Object {
+    Kind kind;
+    Context *context;
+    Object *next;
+    char *start;            /* allocations and registrations; a module's code */
+    size_t bytes;           /* the same; what a pool has reserved */
+    Object *owner;          /* an allocation's pool or module; the stream that an event was recorded on */
+    const char *name;       /* a variable's */
+    Work *first, *last;     /* a stream's queue */
+    uint64_t queued, done;  /* a stream's counts; `queued` is also an event's place in its stream */
+};
+
+extern Context contexts[MAX_DEVICES];
+extern Object *objects;
+
+int setting(const char *name, int fallback);
+int violation(const char *format, ...);
+Context *current(void);
+Object *create(Kind kind);
+void destroy(Object *object);
+int is_live(const Object *object, Kind kind);
+Object *containing(Kind kind, const void *start, size_t bytes);
+int allocate(uint64_t *address, size_t bytes, Object *owner);
+void finish(Object *stream, uint64_t count);
+void finish_all(void);
+void discard_work(Object *stream);
+int enqueue_free(Object *stream, Object *allocation);
+
+/* Every entry point begins with one of these: they take the lock until it returns, and inject errors. */
+int enter(const char *function, int needs_context);
+void leave(int *unused);
+#define ENTER_WITH(needs_context) \
+    __attribute__((cleanup(leave))) int entered = enter(__func__, needs_context); \
+    if (entered) return entered
+#define ENTER ENTER_WITH(0)
+#define ENTER_CONTEXT ENTER_WITH(1)
+#define REQUIRE(object, kind) \
+    if (!is_live(object, kind)) return violation("%s was given a dead or foreign " #kind, __func__)

@@ -1,0 +1,177 @@
+/* Streams and events. Work runs as late as it may. */
+#include "standin.h"
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { COPY, FILL, FREE, WAIT } Action;
+
+struct Work {
+    Action action;
+    Work *next;
+    char *to, *from;
+    size_t bytes;
+    uint32_t pattern, width;
+    int owns_from;
+    Object *object; /* the allocation to free, or the stream to wait for, until its `count` */
+    uint64_t count;
+};
+
+static int is_reachable(const char *start, size_t bytes) {
+    return containing(ALLOCATION, start, bytes) || containing(REGISTRATION, start, bytes);
+}
+
+static void run(const Work *work) {
+    if (work->action == WAIT) {
+        if (is_live(work->object, STREAM)) finish(work->object, work->count);
+    } else if (work->action == FREE) {
+        if (is_live(work->object, ALLOCATION)) destroy(work->object);
+        else violation("memory was freed twice");
+    } else if (!is_reachable(work->to, work->bytes) || (work->action == COPY && !work->owns_from && !is_reachable(work->from, work->bytes))) {
+        violation("queued work ran on memory that was freed, unpinned or out of range");
+    } else if (work->action == COPY) {
+        memcpy(work->to, work->from, work->bytes);
+    } else {
+        for (size_t at = 0; at < work->bytes; at += work->width) memcpy(work->to + at, &work->pattern, work->width);
+    }
+}
+
+static Work *take(Object *stream) {
+    Work *work = stream->first;
+    stream->first = work->next, stream->done++;
+    return work;
+}
+
+static void dispose(Work *work) {
+    if (work->owns_from) free(work->from);
+    free(work);
+}
+
+void finish(Object *stream, uint64_t count) {
+    while (stream->first && stream->done < count) {
+        Work *work = take(stream);
+        run(work), dispose(work);
+    }
+}
+
+void finish_all(void) {
+    for (Object *object = objects; object;) {
+        if (object->kind == STREAM && object->first) finish(object, object->queued), object = objects;
+        else object = object->next;
+    }
+}
+
+/* A reset drops what is queued, but memory that was to be freed goes back to its pool. */
+void discard_work(Object *stream) {
+    while (stream->first) {
+        Work *work = take(stream);
+        if (work->action == FREE) run(work);
+        dispose(work);
+    }
+}
+
+static int enqueue(Object *stream, Work work) {
+    REQUIRE(stream, STREAM);
+    if (stream->context != current()) return violation("a stream was used in another context than its own");
+    Work *queued = memcpy(malloc(sizeof work), &work, sizeof work);
+    *(stream->first ? &stream->last->next : &stream->first) = queued;
+    stream->last = queued, stream->queued++;
+    return 0;
+}
+
+int enqueue_free(Object *stream, Object *allocation) { return enqueue(stream, (Work){.action = FREE, .object = allocation}); }
+
+static int is_partly_pinned(const char *start, size_t bytes) {
+    return !containing(REGISTRATION, start, bytes) && containing(REGISTRATION, start, 1);
+}
+
+API int cuMemcpyHtoDAsync_v2(char *to, char *from, size_t bytes, Object *stream) {
+    ENTER_CONTEXT;
+    if (is_partly_pinned(from, bytes)) return INVALID_VALUE;
+    const int is_pageable = !containing(REGISTRATION, from, bytes);
+    if (is_pageable) from = memcpy(malloc(bytes + 1), from, bytes);
+    return enqueue(stream, (Work){.action = COPY, .to = to, .from = from, .bytes = bytes, .owns_from = is_pageable});
+}
+
+API int cuMemcpyDtoHAsync_v2(char *to, char *from, size_t bytes, Object *stream) {
+    ENTER_CONTEXT;
+    if (is_partly_pinned(to, bytes)) return INVALID_VALUE;
+    if (containing(REGISTRATION, to, bytes)) return enqueue(stream, (Work){.action = COPY, .to = to, .from = from, .bytes = bytes});
+    REQUIRE(stream, STREAM);
+    finish(stream, stream->queued);
+    REQUIRE(containing(ALLOCATION, from, bytes), ALLOCATION);
+    return memcpy(to, from, bytes), 0;
+}
+
+API int cuMemcpyDtoDAsync_v2(char *to, char *from, size_t bytes, Object *stream) {
+    ENTER_CONTEXT;
+    return enqueue(stream, (Work){.action = COPY, .to = to, .from = from, .bytes = bytes});
+}
+
+static int fill(char *to, uint32_t pattern, uint32_t width, size_t count, Object *stream) {
+    if ((uintptr_t)to % width) return INVALID_VALUE;
+    return enqueue(stream, (Work){.action = FILL, .to = to, .pattern = pattern, .width = width, .bytes = count * width});
+}
+
+API int cuMemsetD8Async(char *to, uint8_t value, size_t count, Object *stream) { ENTER_CONTEXT; return fill(to, value, 1, count, stream); }
+API int cuMemsetD16Async(char *to, uint16_t value, size_t count, Object *stream) { ENTER_CONTEXT; return fill(to, value, 2, count, stream); }
+API int cuMemsetD32Async(char *to, uint32_t value, size_t count, Object *stream) { ENTER_CONTEXT; return fill(to, value, 4, count, stream); }
+
+API int cuMemcpyHtoD_v2(char *to, const char *from, size_t bytes) {
+    ENTER_CONTEXT;
+    REQUIRE(containing(ALLOCATION, to, bytes), ALLOCATION);
+    return memcpy(to, from, bytes), 0;
+}
+
+API int cuMemcpyDtoH_v2(char *to, const char *from, size_t bytes) {
+    ENTER_CONTEXT;
+    REQUIRE(containing(ALLOCATION, from, bytes), ALLOCATION);
+    return memcpy(to, from, bytes), 0;
+}
+
+API int cuStreamCreate(Object **stream, unsigned flags) { ENTER_CONTEXT; (void)flags; return *stream = create(STREAM), 0; }
+API int cuStreamSynchronize(Object *stream) { ENTER_CONTEXT; REQUIRE(stream, STREAM); return finish(stream, stream->queued), 0; }
+
+API int cuStreamDestroy_v2(Object *stream) {
+    ENTER_CONTEXT;
+    REQUIRE(stream, STREAM);
+    return finish(stream, stream->queued), destroy(stream), 0;
+}
+
+API int cuStreamWaitEvent(Object *stream, Object *event, unsigned flags) {
+    ENTER_CONTEXT;
+    (void)flags;
+    REQUIRE(event, EVENT);
+    return enqueue(stream, (Work){.action = WAIT, .object = event->owner, .count = event->queued});
+}
+
+API int cuEventCreate(Object **event, unsigned flags) { ENTER_CONTEXT; (void)flags; return *event = create(EVENT), 0; }
+API int cuEventDestroy_v2(Object *event) { ENTER_CONTEXT; REQUIRE(event, EVENT); return destroy(event), 0; }
+
+API int cuEventRecord(Object *event, Object *stream) {
+    ENTER_CONTEXT;
+    REQUIRE(event, EVENT);
+    REQUIRE(stream, STREAM);
+    return event->owner = stream, event->queued = stream->queued, 0;
+}
+
+/* Each query lets one more piece of work run. */
+API int cuEventQuery(Object *event) {
+    ENTER_CONTEXT;
+    REQUIRE(event, EVENT);
+    if (!event->owner || event->owner->done >= event->queued) return 0;
+    return finish(event->owner, event->owner->done + 1), NOT_READY;
+}
+
+API int cuEventSynchronize(Object *event) {
+    ENTER_CONTEXT;
+    REQUIRE(event, EVENT);
+    if (event->owner) finish(event->owner, event->queued);
+    return 0;
+}
+
+API int cuEventElapsedTime(float *milliseconds, Object *start, Object *end) {
+    ENTER_CONTEXT;
+    REQUIRE(start, EVENT);
+    REQUIRE(end, EVENT);
+    return *milliseconds = (float)end->queued - (float)start->queued, 0;
+}
