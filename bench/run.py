@@ -1,6 +1,8 @@
 """Runs the benchmarks on the GPU, and prints Keel's figures beside their peers' as Markdown."""
 
 import json
+import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from numba_peer import seconds_on_host_array
 
-PROGRAMS = Path(__file__).resolve().parents[1] / "build" / "bench"
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAMS = ROOT / "build/bench"
 
 
 @dataclass
@@ -19,8 +22,8 @@ class Row:
     peer: float
 
 
-def run(program: str) -> list[Row]:
-    output = subprocess.run([PROGRAMS / program], check=True, stdout=subprocess.PIPE, text=True).stdout
+def run(*command: str | Path) -> list[Row]:
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return [Row(**json.loads(line)) for line in output.splitlines()]
 
 
@@ -45,7 +48,7 @@ def transfers() -> None:
     def cells(row: Row) -> list[str]:
         return [f"{row.bytes / row.keel / 1e9:.3g}", f"{row.bytes / row.peer / 1e9:.3g}", f"{row.peer / row.keel:.2f}×"]
 
-    rows = run("transfers")
+    rows = run(PROGRAMS / "transfers")
     print_table(
         ["Size", "Up: Keel GB/s", "driver GB/s", "ratio", "Down: Keel GB/s", "driver GB/s", "ratio"],
         [
@@ -60,18 +63,38 @@ def launches() -> None:
         ratio = f"{theirs / ours:.2f}× as fast" if ours < theirs else f"{ours / theirs:.2f}× the time"
         return [job, duration(ours), peer, duration(theirs), ratio]
 
-    launch, small, frame = run("launches")
+    launch, small, frame = run(PROGRAMS / "launches")
     print_table(
         ["Job", "Keel", "Peer", "Peer's time", "Keel is"],
         [
             cells("Launch, three arguments", launch.keel, "cuLaunchKernel", launch.peer),
             cells("Kernel on 2048 host doubles", small.keel, "numba", seconds_on_host_array(np.float64, 2048, 2001)),
-            cells("Kernel on a 3840×2160 f32 host array", frame.keel, "numba", seconds_on_host_array(np.float32, 3840 * 2160, 101)),
+            cells(
+                "Kernel on a 3840×2160 f32 host array",
+                frame.keel,
+                "numba",
+                seconds_on_host_array(np.float32, 3840 * 2160, 101),
+            ),
         ],
     )
 
 
+def reload() -> None:
+    octave = shutil.which("octave")
+    if not octave:
+        print("The MEX reload was not timed: there is no Octave.\n")
+        return
+    folders = ":".join(str(ROOT / folder) for folder in ["bench", "build/mex", "tests/matlab"])
+    [row] = run(octave, "--norc", "--no-history", "--quiet", "--path", folders, "--eval", "reload")
+    print_table(
+        ["Job", "With Keel", "Empty MEX file", "Keel adds"],
+        [["Load, call and clear a MEX file", duration(row.keel), duration(row.peer), duration(row.keel - row.peer)]],
+    )
+
+
 if __name__ == "__main__":
+    os.environ["KEEL_DEVICE"] = "cuda"
     subprocess.run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], check=True)
     transfers()
     launches()
+    reload()

@@ -19,7 +19,7 @@ impl<'a> HostArray<'a> {
     /// # Safety
     /// Every element must be valid to read for `'a`, and to write if it is downloaded to.
     pub unsafe fn new(data: *mut u8, layout: Layout) -> Result<Self> {
-        ensure!(!data.is_null() || layout.count() == 0, InvalidArgument, "data is NULL, but the shape is {layout}");
+        ensure!(!data.is_null() || layout.is_empty(), InvalidArgument, "data is NULL, but the shape is {layout}");
         let extent = layout.extent();
         let fits = [extent.start, extent.end].iter().all(|edge| (data as usize).checked_add_signed(*edge).is_some());
         ensure!(fits, InvalidArgument, "the strides {:?} lead outside the address space", layout.strides());
@@ -46,8 +46,12 @@ impl<'a> HostArray<'a> {
         }
         // Seen modulo a stride, each array covers one band: its axes whose strides are no multiple of it.
         let band = |layout: &Layout, period: usize| {
-            let steps = layout.axes_by_stride().into_iter().map(|axis| (layout.shape[axis] - 1, layout.strides[axis].unsigned_abs()));
-            layout.dtype.size() + steps.filter(|(_, step)| step % period != 0).map(|(count, step)| count * step).sum::<usize>()
+            let steps = layout
+                .axes_by_stride()
+                .into_iter()
+                .map(|axis| (layout.shape[axis] - 1, layout.strides[axis].unsigned_abs()));
+            layout.dtype.size()
+                + steps.filter(|(_, step)| step % period != 0).map(|(count, step)| count * step).sum::<usize>()
         };
         let keeps_apart = |period: usize| {
             let gap = (theirs.start % period + period - ours.start % period) % period;
@@ -73,7 +77,8 @@ impl<'a> HostArray<'a> {
         let is_flipped = |axis: &usize| device.strides[*axis] < 0;
         let to_last = |axis: &usize| (device.shape[*axis] as isize - 1) * self.layout.strides[*axis];
         let start = self.data.wrapping_offset(axes.iter().filter(|axis| is_flipped(axis)).map(to_last).sum());
-        let step = |axis: &usize| if is_flipped(axis) { -self.layout.strides[*axis] } else { self.layout.strides[*axis] };
+        let step =
+            |axis: &usize| if is_flipped(axis) { -self.layout.strides[*axis] } else { self.layout.strides[*axis] };
         HostRegion::new(start, device.dtype.size(), axes.iter().map(|axis| (device.shape[*axis], step(axis))))
     }
 }
@@ -89,11 +94,21 @@ impl Array {
     ///
     /// # Safety
     /// If it is, the host array must stay valid until the queue is synchronised.
-    pub unsafe fn begin_transfer(&self, memory: &Arc<Memory>, queue: &Arc<Queue>, direction: Direction, host: &HostArray) -> Result<bool> {
-        assert!(self.layout.is_gapless() && self.layout.dtype == host.layout.dtype && self.layout.shape() == host.layout.shape());
+    pub unsafe fn begin_transfer(
+        &self,
+        memory: &Arc<Memory>,
+        queue: &Arc<Queue>,
+        direction: Direction,
+        host: &HostArray,
+    ) -> Result<bool> {
+        assert!(
+            self.layout.is_gapless()
+                && self.layout.dtype == host.layout.dtype
+                && self.layout.shape() == host.layout.shape()
+        );
         let access = if direction == Direction::Up { Access::Write } else { Access::Read };
         let lease = Lease::acquire(memory, queue, &mut [self.operand(access)], |_, error| error)?;
-        if self.layout.count() == 0 {
+        if self.layout.is_empty() {
             return Ok(false);
         }
         let lowest = lease.address(&self.storage) + self.layout.extent().start as u64;

@@ -19,6 +19,8 @@ pub struct Layout {
     pub dtype: DType,
     pub(super) rank: u8,
     pub(super) shape: [usize; MAX_RANK],
+    /// The product of the shape.
+    pub(super) count: usize,
     /// In bytes.
     pub(super) strides: [isize; MAX_RANK],
     /// In bytes, from the start of the storage to the element whose indices are all 0.
@@ -34,22 +36,32 @@ impl Order {
 
 impl Layout {
     pub fn check_rank(rank: i64) -> Result<usize> {
-        ensure!((0..=MAX_RANK as i64).contains(&rank), InvalidArgument, "the rank is {rank}; it must be 0 to {MAX_RANK}");
+        ensure!(
+            (0..=MAX_RANK as i64).contains(&rank),
+            InvalidArgument,
+            "the rank is {rank}; it must be 0 to {MAX_RANK}"
+        );
         Ok(rank as usize)
     }
 
     #[inline]
     pub fn dense(dtype: DType, shape: &[i64], order: Order) -> Result<Self> {
         let rank = Self::check_rank(shape.len() as i64)?;
-        let mut layout = Self { dtype, rank: rank as u8, shape: [0; MAX_RANK], strides: [0; MAX_RANK], offset: 0 };
+        let mut layout =
+            Self { dtype, rank: rank as u8, shape: [0; MAX_RANK], count: 1, strides: [0; MAX_RANK], offset: 0 };
         let mut stride = dtype.size() as isize;
         for axis in order.axes(rank) {
             let length = shape[axis];
             ensure!(length >= 0, InvalidArgument, "shape[{axis}] is {length}; a length cannot be negative");
             (layout.shape[axis], layout.strides[axis]) = (length as usize, stride);
             stride = stride.checked_mul(length.max(1) as isize).ok_or_else(|| {
-                error!(InvalidArgument, "the shape {} overflows: its size in bytes does not fit 63 bits", text::join(shape, "x"))
+                error!(
+                    InvalidArgument,
+                    "the shape {} overflows: its size in bytes does not fit 63 bits",
+                    text::join(shape, "x")
+                )
             })?;
+            layout.count *= length as usize;
         }
         Ok(layout)
     }
@@ -59,7 +71,11 @@ impl Layout {
         let mut span = dtype.size() as i128;
         for (axis, (length, stride)) in shape.iter().zip(strides).enumerate().filter(|(_, (length, _))| **length > 1) {
             span += i128::from(length - 1) * i128::from(*stride).abs();
-            ensure!(span <= isize::MAX as i128, InvalidArgument, "strides[{axis}] is {stride}, which overflows the address space");
+            ensure!(
+                span <= isize::MAX as i128,
+                InvalidArgument,
+                "strides[{axis}] is {stride}, which overflows the address space"
+            );
             layout.strides[axis] = *stride as isize;
         }
         Ok(layout)
@@ -89,7 +105,11 @@ impl Layout {
     }
 
     pub fn count(&self) -> usize {
-        self.shape().iter().product()
+        self.count
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0
     }
 
     pub fn bytes(&self) -> usize {
@@ -103,7 +123,7 @@ impl Layout {
             expected *= self.shape[axis];
             fits
         };
-        order.axes(self.rank()).all(follows) || self.count() == 0
+        order.axes(self.rank()).all(follows) || self.is_empty()
     }
 
     pub fn is_dense(&self) -> bool {
@@ -112,7 +132,8 @@ impl Layout {
 
     /// The dense order that can take these elements with no transposing, or else row-major.
     pub fn nearest_order(&self) -> Order {
-        let steps: SmallVec<[usize; MAX_RANK]> = self.long_axes().map(|axis| self.strides[axis].unsigned_abs()).collect();
+        let steps: SmallVec<[usize; MAX_RANK]> =
+            self.long_axes().map(|axis| self.strides[axis].unsigned_abs()).collect();
         let rises = steps.len() > 1 && steps[0] > 0 && steps.is_sorted_by(|a, b| a < b);
         if rises { Order::ColumnMajor } else { Order::RowMajor }
     }
@@ -130,7 +151,7 @@ impl Layout {
 
     /// The bytes from the lowest element to the end of the highest.
     pub fn extent(&self) -> Range<isize> {
-        if self.count() == 0 {
+        if self.is_empty() {
             return self.offset..self.offset;
         }
         let reaches = self.long_axes().map(|axis| (self.shape[axis] as isize - 1) * self.strides[axis]);
@@ -151,12 +172,16 @@ impl Layout {
             span += (self.shape[axis] - 1) * step;
             step >= inner
         };
-        self.count() == 0 || self.axes_by_stride().into_iter().all(steps_over)
+        self.is_empty() || self.axes_by_stride().into_iter().all(steps_over)
     }
 
     pub fn check_matches(&self, name: &str, other: &Self, other_name: &str) -> Result {
         let matches = self.dtype == other.dtype && self.shape() == other.shape();
-        ensure!(matches, InvalidArgument, "{name} is {self}, but {other_name} is {other}; type and shape must be equal");
+        ensure!(
+            matches,
+            InvalidArgument,
+            "{name} is {self}, but {other_name} is {other}; type and shape must be equal"
+        );
         Ok(())
     }
 }

@@ -27,8 +27,8 @@ impl Array {
     }
 
     pub fn operand(&self, access: Access) -> Operand<'_> {
-        let is_whole = self.layout.bytes() == self.storage.bytes;
-        Operand { storage: &self.storage, access: if access == Access::Write && is_whole { Access::Overwrite } else { access } }
+        let overwrites = access == Access::Write && self.layout.bytes() == self.storage.bytes;
+        Operand { storage: &self.storage, access: if overwrites { Access::Overwrite } else { access } }
     }
 
     /// That of the element whose indices are all 0.

@@ -23,11 +23,13 @@ pub struct Header {
 impl Header {
     pub fn read(reader: &mut dyn Read) -> Result<Self> {
         let raw = read_raw(reader)?;
-        let unsupported = |what: &str| error!(Unsupported, "it holds {what}; Keel reads bool, integer, float and complex arrays");
+        let unsupported =
+            |what: &str| error!(Unsupported, "it holds {what}; Keel reads bool, integer, float and complex arrays");
         if raw[10..].iter().filter(|byte| b"([{".contains(byte)).count() > MAX_BRACKETS {
             return Err(unsupported("records"));
         }
-        let header = npyz::NpyHeader::from_reader(&raw[..]).map_err(|cause| error!(File, "its .npy header is damaged: {cause}"))?;
+        let header = npyz::NpyHeader::from_reader(&raw[..])
+            .map_err(|cause| error!(File, "its .npy header is damaged: {cause}"))?;
         let npyz::DType::Plain(element) = header.dtype() else { return Err(unsupported("records")) };
         let class = TYPE_LETTERS.iter().find(|(_, letter)| *letter == element.type_char().to_str());
         let dtype = class.and_then(|(class, _)| DType::of(*class, element.size_field() as usize));
@@ -75,12 +77,14 @@ pub fn read_error(cause: std::io::Error) -> Error {
 
 /// A version 1.0 header for a dense layout.
 pub fn header_for(layout: &Layout) -> Vec<u8> {
-    let (_, letter) = TYPE_LETTERS.iter().find(|(class, _)| *class == layout.dtype.class()).expect("each class has one");
+    let (_, letter) =
+        TYPE_LETTERS.iter().find(|(class, _)| *class == layout.dtype.class()).expect("each class has one");
     let size = layout.dtype.size();
     let byte_order = if size == 1 { '|' } else { '<' };
     let is_fortran = if layout.is_dense_in(Order::RowMajor) { "False" } else { "True" };
     let shape = text::join(layout.shape(), ", ") + if layout.rank() == 1 { "," } else { "" };
-    let fields = format!("{{'descr': '{byte_order}{letter}{size}', 'fortran_order': {is_fortran}, 'shape': ({shape}), }}");
+    let fields =
+        format!("{{'descr': '{byte_order}{letter}{size}', 'fortran_order': {is_fortran}, 'shape': ({shape}), }}");
     // The elements start at a multiple of 64 bytes.
     let length = (fields.len() + 11).next_multiple_of(64) - 10;
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), format!("{fields:<0$}\n", length - 1).as_bytes()].concat()

@@ -16,7 +16,9 @@ pub fn decode(file: impl BufRead + Seek) -> Result<(Layout, Vec<u8>)> {
         png::DecodingError::IoError(cause) => super::npy::read_error(cause),
         cause => error!(File, "it is a truncated or damaged PNG: {cause}"),
     };
-    let too_large = |width, height| error!(File, "its {width}x{height} pixels are over the limit of {} for a PNG", Bytes(MAX_DECODED_BYTES));
+    let too_large = |width, height| {
+        error!(File, "its {width}x{height} pixels are over the limit of {} for a PNG", Bytes(MAX_DECODED_BYTES))
+    };
     let mut decoder = png::Decoder::new(file);
     decoder.set_transformations(png::Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
@@ -49,7 +51,12 @@ pub struct Format {
 
 impl Format {
     pub fn of(layout: &Layout) -> Result<Self> {
-        let unfit = || error!(InvalidArgument, "a PNG holds u8 or u16, height x width or height x width x 1 to 4 channels, not {layout}; save it as .npy");
+        let unfit = || {
+            error!(
+                InvalidArgument,
+                "a PNG holds u8 or u16, height x width or height x width x 1 to 4 channels, not {layout}; save it as .npy"
+            )
+        };
         let (height, width, channels) = match (layout.dtype, layout.shape()) {
             (DType::U8 | DType::U16, &[height, width]) => (height, width, 1),
             (DType::U8 | DType::U16, &[height, width, channels @ 1..=4]) => (height, width, channels),
@@ -57,8 +64,17 @@ impl Format {
         };
         let side = |length: usize| (1..=i32::MAX as usize).contains(&length).then_some(length as u32).ok_or_else(unfit);
         // What could not be loaded again is not saved.
-        ensure!(layout.bytes() as u64 <= MAX_DECODED_BYTES, InvalidArgument, "{layout} is over the limit of {} for a PNG; save it as .npy", Bytes(MAX_DECODED_BYTES));
-        Ok(Self { layout: layout.densely(Order::RowMajor), size: (side(width)?, side(height)?), colour: BY_CHANNELS[channels - 1] })
+        ensure!(
+            layout.bytes() as u64 <= MAX_DECODED_BYTES,
+            InvalidArgument,
+            "{layout} is over the limit of {} for a PNG; save it as .npy",
+            Bytes(MAX_DECODED_BYTES)
+        );
+        Ok(Self {
+            layout: layout.densely(Order::RowMajor),
+            size: (side(width)?, side(height)?),
+            colour: BY_CHANNELS[channels - 1],
+        })
     }
 
     pub fn encode(&self, mut pixels: Vec<u8>, file: &mut dyn Write) -> Result {

@@ -3,7 +3,6 @@
 use crate::base::dtype::Class;
 use crate::base::{DType, Result, ensure, error};
 use half::f16;
-use smallvec::SmallVec;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,31 +12,49 @@ pub enum Scalar {
     Complex(f64, f64),
 }
 
-pub type Encoded = SmallVec<[u8; 16]>;
-
 impl Scalar {
-    /// Its bytes as `dtype`. A float may be rounded to a narrower float; every other loss is an error.
-    pub fn encode(self, dtype: DType) -> Result<Encoded> {
+    /// Its bits as `dtype`, from the low end. A float may be rounded to a narrower float; every other loss is an error.
+    #[inline(always)]
+    pub fn encode(self, dtype: DType) -> Result<u128> {
+        // The usual arguments, which need no thought.
+        match (self, dtype) {
+            (Self::Float(value), DType::F64) => Ok(value.to_bits().into()),
+            (Self::Float(value), DType::F32) if (value as f32).is_finite() => Ok((value as f32).to_bits().into()),
+            (Self::Integer(value @ 0..=0x7fff_ffff), DType::I32 | DType::U32 | DType::I64 | DType::U64) => {
+                Ok(value as u128)
+            }
+            _ => self.encode_checked(dtype),
+        }
+    }
+
+    fn encode_checked(self, dtype: DType) -> Result<u128> {
         let (real, imaginary) = match self {
             Self::Complex(real, imaginary) => (Self::Float(real), imaginary),
             real => (real, 0.0),
         };
         if dtype.class() == Class::Complex {
-            let mut parts = real.encode(dtype.real())?;
-            parts.extend_from_slice(&Self::Float(imaginary).encode(dtype.real())?);
-            return Ok(parts);
+            let part = dtype.real();
+            return Ok(real.encode(part)? | Self::Float(imaginary).encode(part)? << (8 * part.size()));
         }
         ensure!(imaginary == 0.0, InvalidArgument, "{self} is complex, and {dtype} would lose its imaginary part");
         match real {
             Self::Integer(value) if dtype.class() == Class::Float => {
-                let (bytes, stored) = encode_float(value as f64, dtype);
-                ensure!(stored as i128 == value, InvalidArgument, "the integer {value} is not exact as {dtype}; pass a float to have it rounded");
-                Ok(bytes)
+                let (bits, stored) = encode_float(value as f64, dtype);
+                ensure!(
+                    stored as i128 == value,
+                    InvalidArgument,
+                    "the integer {value} is not exact as {dtype}; pass a float to have it rounded"
+                );
+                Ok(bits.into())
             }
             Self::Float(value) if dtype.class() == Class::Float => {
-                let (bytes, stored) = encode_float(value, dtype);
-                ensure!(stored.is_finite() || !value.is_finite(), InvalidArgument, "{value:e} is too large for {dtype}");
-                Ok(bytes)
+                let (bits, stored) = encode_float(value, dtype);
+                ensure!(
+                    stored.is_finite() || !value.is_finite(),
+                    InvalidArgument,
+                    "{value:e} is too large for {dtype}"
+                );
+                Ok(bits.into())
             }
             Self::Integer(value) => self.encode_integer(value, dtype),
             Self::Float(value) if value.fract() == 0.0 => self.encode_integer(value as i128, dtype),
@@ -45,26 +62,29 @@ impl Scalar {
         }
     }
 
-    fn encode_integer(self, value: i128, dtype: DType) -> Result<Encoded> {
+    fn encode_integer(self, value: i128, dtype: DType) -> Result<u128> {
         let values = 1i128 << (8 * dtype.size());
         let (lowest, highest) = match dtype.class() {
             Class::Bool => (0, 1),
             Class::Signed => (-values / 2, values / 2 - 1),
             _ => (0, values - 1),
         };
-        ensure!((lowest..=highest).contains(&value), InvalidArgument, "{self} does not fit {dtype}, which holds {lowest} to {highest}");
-        Ok(SmallVec::from_buf_and_len(value.to_le_bytes(), dtype.size()))
+        ensure!(
+            (lowest..=highest).contains(&value),
+            InvalidArgument,
+            "{self} does not fit {dtype}, which holds {lowest} to {highest}"
+        );
+        Ok((value & (values - 1)) as u128)
     }
 }
 
-/// The bytes, and the value that they stand for.
-fn encode_float(value: f64, dtype: DType) -> (Encoded, f64) {
-    let (bits, stored) = match dtype {
+/// The bits, and the value that they stand for.
+fn encode_float(value: f64, dtype: DType) -> (u64, f64) {
+    match dtype {
         DType::F16 => (f16::from_f64(value).to_bits().into(), f16::from_f64(value).to_f64()),
         DType::F32 => ((value as f32).to_bits().into(), f64::from(value as f32)),
         _ => (value.to_bits(), value),
-    };
-    (SmallVec::from_buf_and_len(u128::from(bits).to_le_bytes(), dtype.size()), stored)
+    }
 }
 
 impl fmt::Display for Scalar {

@@ -6,15 +6,29 @@ use crate::base::{Result, ensure, text};
 impl Layout {
     /// `count` elements of an axis, from `start`, `step` apart.
     pub fn slice(&self, axis: i32, start: i64, count: i64, step: i64) -> Result<Self> {
-        ensure!((axis as usize) < self.rank(), InvalidArgument, "axis is {axis}, but {self} has {} axes, numbered from 0", self.rank);
+        ensure!(
+            (axis as usize) < self.rank(),
+            InvalidArgument,
+            "axis is {axis}, but {self} has {} axes, numbered from 0",
+            self.rank
+        );
         ensure!(step != 0, InvalidArgument, "step is 0; use 1 for neighbouring elements");
         ensure!(count >= 0, InvalidArgument, "count is {count}; it cannot be negative");
         let (axis, mut view) = (axis as usize, *self);
         let length = self.shape[axis] as i128;
         let (first, last) = (i128::from(start), i128::from(start) + i128::from(count - 1) * i128::from(step));
-        let is_inside = if count == 0 { (0..=length).contains(&first) } else { [first, last].iter().all(|at| (0..length).contains(at)) };
-        ensure!(is_inside, InvalidArgument, "the slice runs from index {first} to {last}, but axis {axis} of {self} has length {length}");
+        let is_inside = if count == 0 {
+            (0..=length).contains(&first)
+        } else {
+            [first, last].iter().all(|at| (0..length).contains(at))
+        };
+        ensure!(
+            is_inside,
+            InvalidArgument,
+            "the slice runs from index {first} to {last}, but axis {axis} of {self} has length {length}"
+        );
         view.shape[axis] = count as usize;
+        view.count = view.shape().iter().product();
         if count > 0 {
             view.offset += start as isize * self.strides[axis];
         }
@@ -46,12 +60,19 @@ impl Layout {
         lengths.copy_from_slice(shape);
         if let Some(open) = shape.iter().position(|length| *length == -1) {
             lengths[open] = 1;
-            lengths[open] = self.count().checked_div(Self::dense(self.dtype, lengths, order)?.count()).unwrap_or(0) as i64;
+            lengths[open] =
+                self.count().checked_div(Self::dense(self.dtype, lengths, order)?.count()).unwrap_or(0) as i64;
         }
         let mut view = Self { offset: self.offset, ..Self::dense(self.dtype, lengths, order)? };
         let wanted = || text::join(shape, "x");
-        ensure!(view.count() == self.count(), InvalidArgument, "{self} has {} elements, which do not make {}", self.count(), wanted());
-        if self.count() == 0 {
+        ensure!(
+            view.count() == self.count(),
+            InvalidArgument,
+            "{self} has {} elements, which do not make {}",
+            self.count(),
+            wanted()
+        );
+        if self.is_empty() {
             return Ok(view);
         }
 

@@ -64,7 +64,8 @@ impl Drop for Held {
 
 pub fn read(name: &str) -> Result<u64> {
     let index = NAMES.iter().position(|known| *known == name);
-    let index = index
-        .ok_or_else(|| error!(InvalidArgument, "there is no counter '{name}'; the counters are {}", NAMES.join(", ")))?;
+    let index = index.ok_or_else(|| {
+        error!(InvalidArgument, "there is no counter '{name}'; the counters are {}", NAMES.join(", "))
+    })?;
     Ok(VALUES[index].load(Relaxed))
 }

@@ -36,31 +36,44 @@ statuses! {
     Internal = 15, c"internal";
 }
 
+/// Boxed, so that success comes back in a register.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[error("{}", .0.message)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub struct Details {
     pub status: Status,
-    pub message: Box<str>,
+    pub message: String,
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 impl Error {
     #[cold]
-    pub fn new(status: Status, message: String) -> Self {
-        Self { status, message: message.into() }
+    #[inline(never)]
+    pub fn new(status: Status, message: std::fmt::Arguments) -> Self {
+        Self(Box::new(Details { status, message: message.to_string() }))
     }
 
     /// Names the thing that the message is about.
     #[cold]
     pub fn about(self, subject: impl Display) -> Self {
-        Self::new(self.status, format!("{subject}: {}", self.message))
+        Self::new(self.status, format_args!("{subject}: {}", self.message))
+    }
+}
+
+impl std::ops::Deref for Error {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
     }
 }
 
 macro_rules! error {
     ($status:ident, $($message:tt)+) => {
-        $crate::base::Error::new($crate::base::Status::$status, format!($($message)+))
+        $crate::base::Error::new($crate::base::Status::$status, format_args!($($message)+))
     };
 }
 

@@ -84,8 +84,9 @@ pub struct Pages(memmap2::MmapRaw);
 
 impl Pages {
     pub fn new(bytes: usize) -> Result<Self> {
-        let out_of_memory =
-            |why: &dyn std::fmt::Display| error!(OutOfMemory, "cannot get {} of host memory: {why}", Bytes(bytes as u64));
+        let out_of_memory = |why: &dyn std::fmt::Display| {
+            error!(OutOfMemory, "cannot get {} of host memory: {why}", Bytes(bytes as u64))
+        };
         // The system grants more than it has, and kills the process when the pages are touched.
         if bytes >= 64 << 20 {
             let (available, _) = host_memory();

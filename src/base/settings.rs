@@ -12,7 +12,8 @@ pub struct Setting<T> {
     parse: fn(&str) -> Result<T>,
 }
 
-pub static DEVICE: Setting<DeviceName> = Setting { name: "device", default: || "auto".into(), parse: DeviceName::parse };
+pub static DEVICE: Setting<DeviceName> =
+    Setting { name: "device", default: || "auto".into(), parse: DeviceName::parse };
 pub static LINGER_MS: Setting<u32> = Setting { name: "linger_ms", default: || "10000".into(), parse: number };
 pub static CACHE_DIR: Setting<Option<PathBuf>> = Setting { name: "cache_dir", default: user_cache, parse: cache_dir };
 pub static NVRTC: Setting<Option<PathBuf>> = Setting { name: "nvrtc", default: String::new, parse: optional_path };
@@ -106,9 +107,11 @@ impl DeviceName {
             "auto" => Ok(Self::Auto),
             "cpu" => Ok(Self::Cpu),
             "cuda" => Ok(Self::Cuda(0)),
-            other => other.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Cuda).ok_or_else(
-                || error!(InvalidArgument, "'{text}' is not a device; use auto, cpu, cuda, or cuda:N with N from 0"),
-            ),
+            other => {
+                other.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Cuda).ok_or_else(|| {
+                    error!(InvalidArgument, "'{text}' is not a device; use auto, cpu, cuda, or cuda:N with N from 0")
+                })
+            }
         }
     }
 }
@@ -132,9 +135,10 @@ fn thread_count(text: &str) -> Result<u32> {
     count.ok_or_else(|| error!(InvalidArgument, "'{text}' is not a number of threads from 1 to 64"))
 }
 
-/// One core copies about 5 GB/s, so eight come near the rate of the bus.
+/// One core copies 3 to 5 GB/s, so twelve come near the rate of the bus. A large machine keeps some for the host.
 fn default_transfer_threads() -> String {
-    super::threads::cores().min(8).to_string()
+    let cores = super::threads::cores();
+    (cores * 3 / 4).clamp(cores.min(4), 12).to_string()
 }
 
 fn optional_path(text: &str) -> Result<Option<PathBuf>> {

@@ -25,7 +25,7 @@ impl Context {
         Ok(Self {
             built_in: Mutex::default(),
             programs: Programs::new(device.clone()),
-            memory: Arc::new(Memory::new(device)),
+            memory: Arc::new(Memory::new(device)?),
             _counted: Counter::ContextsLive.hold(1),
         })
     }

@@ -65,7 +65,8 @@ impl Client {
         self.warnings.stop_queueing();
         // After a kernel fault this fails, and closing must still free all that it can.
         if let Err(error) = open.queue.synchronize() {
-            let level = if error.status == crate::base::Status::KernelFault { log::Level::Warn } else { log::Level::Info };
+            let level =
+                if error.status == crate::base::Status::KernelFault { log::Level::Warn } else { log::Level::Info };
             log::log!(level, "while closing a client: {error}");
         }
         Some(open.context)

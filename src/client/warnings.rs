@@ -40,7 +40,11 @@ impl Warnings {
     pub fn enable(&self, id: &str, on: bool) -> Result {
         settings::check_warning_id(id)?;
         let bits = WARNING_IDS.iter().position(|known| *known == id).map_or(u32::MAX, |index| 1 << index);
-        if on { self.switched_off.fetch_and(!bits, Relaxed) } else { self.switched_off.fetch_or(bits, Relaxed) };
+        if on {
+            self.switched_off.fetch_and(!bits, Relaxed)
+        } else {
+            self.switched_off.fetch_or(bits, Relaxed)
+        };
         Ok(())
     }
 

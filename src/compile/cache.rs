@@ -19,7 +19,8 @@ pub struct Key(blake3::Hash);
 
 impl Key {
     pub(super) fn of(source: &Source, name: Option<&str>, target: Target) -> Option<Self> {
-        static SHARED_TEXT: Lazy<blake3::Hash> = Lazy::new(|| hash(&(signature::PROBE, headers::all().collect::<Vec<_>>())));
+        static SHARED_TEXT: Lazy<blake3::Hash> =
+            Lazy::new(|| hash(&(signature::PROBE, headers::all().collect::<Vec<_>>())));
         static HOST_TEXT: Lazy<blake3::Hash> = Lazy::new(|| hash(&(host::PRELUDE, host::FLAGS)));
         let target = match target {
             Target::Gpu { architecture, .. } => format!("sm_{architecture}"),

@@ -11,7 +11,10 @@ const HEADERS: &[(&[&str], &str)] = &[
     (&["tmwtypes.h"], include_str!("headers/tmwtypes.h")),
     (&["cuComplex.h"], include_str!("headers/cuComplex.h")),
     (&["cuda_fp16.h"], include_str!("headers/cuda_fp16.h")),
-    (&["cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"], "#include <stddef.h>\n#include <limits.h>\n#include <math.h>\n"),
+    (
+        &["cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"],
+        "#include <stddef.h>\n#include <limits.h>\n#include <math.h>\n",
+    ),
     (&["device_launch_parameters.h", "device_functions.h", "vector_types.h", "vector_functions.h"], BUILT_IN),
     (&["stdio.h", "cstdio", "stdlib.h", "cstdlib", "string.h", "cstring"], "#include <stddef.h>\n"),
     (&["assert.h", "cassert", "stdbool.h"], BUILT_IN),

@@ -21,7 +21,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// `architecture` is 90 for sm_90; `driver_major` is 13 for a CUDA 13 driver.
-    Gpu { architecture: u32, driver_major: u32 },
+    Gpu {
+        architecture: u32,
+        driver_major: u32,
+    },
     Host,
 }
 

@@ -36,7 +36,8 @@ pub fn check_kernel_name(name: &str) -> Result {
 /// The symbol that `name` means, or with no name the only one.
 pub fn choose_kernel<'a>(name: Option<&str>, symbols: &'a [String]) -> Result<&'a str> {
     let squeeze = |name: &str| name.replace(' ', "");
-    let is_meant = |symbol: &&String| name.is_none_or(|name| *symbol == name || squeeze(&readable(symbol)) == squeeze(name));
+    let is_meant =
+        |symbol: &&String| name.is_none_or(|name| *symbol == name || squeeze(&readable(symbol)) == squeeze(name));
     match (&symbols.iter().filter(is_meant).collect::<Vec<_>>()[..], name) {
         ([only], _) => Ok(only),
         ([], Some(name)) => Err(no_such_kernel(name, symbols, None)),
@@ -45,7 +46,9 @@ pub fn choose_kernel<'a>(name: Option<&str>, symbols: &'a [String]) -> Result<&'
             "no kernel was found; mark one __global__, and if it is static or a template give its name, such as scale<float>"
         )),
         (several, _) => {
-            let choices = text::listing(several.iter().map(|symbol| if name.is_some() { (*symbol).clone() } else { readable(symbol) }));
+            let choices = text::listing(
+                several.iter().map(|symbol| if name.is_some() { (*symbol).clone() } else { readable(symbol) }),
+            );
             Err(error!(InvalidArgument, "there are {} kernels to choose from; name one of: {choices}", several.len()))
         }
     }
@@ -56,7 +59,9 @@ pub fn no_such_kernel(name: &str, symbols: &[String], compiler_said: Option<&Err
     match compiler_said {
         None => error!(InvalidArgument, "there is no kernel '{name}'; the kernels are: {known}"),
         Some(cause) if cause.status != crate::base::Status::Compile => cause.clone(),
-        Some(cause) => error!(Compile, "cannot build kernel '{name}' (kernels that are not templates: {known}); {cause}"),
+        Some(cause) => {
+            error!(Compile, "cannot build kernel '{name}' (kernels that are not templates: {known}); {cause}")
+        }
     }
 }
 
@@ -73,7 +78,8 @@ pub fn parameter_names(source: &str, kernel: &str) -> Vec<Vec<Option<String>>> {
     });
     let last_word = |parameter: &str| {
         let declarator = parameter.split(['[', '=']).next().unwrap_or(parameter);
-        let words: Vec<_> = declarator.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            declarator.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty()).collect();
         (words.len() > 1 && !declarator.trim_end().ends_with('*')).then(|| words[words.len() - 1].to_owned())
     };
     declarations.map(|list| split_parameters(list).into_iter().map(last_word).collect()).collect()

@@ -14,7 +14,8 @@ pub fn parse(text: &str) -> Result<Signature> {
     let text = text.trim().trim_end_matches(';').trim_end();
     let list = text.strip_suffix(')').and_then(|open| Some(open.rsplit_once('(')?.1)).unwrap_or(text);
     let parameters = split_parameters(list).into_iter().enumerate().map(|(index, parameter)| {
-        parse_parameter(parameter).map_err(|error| error.about(format!("prototype parameter {} ('{}')", index + 1, parameter.trim())))
+        parse_parameter(parameter)
+            .map_err(|error| error.about(format!("prototype parameter {} ('{}')", index + 1, parameter.trim())))
     });
     Ok(Signature { parameters: parameters.collect::<Result<_>>()? })
 }
@@ -54,7 +55,10 @@ fn leading_type<'a>(words: &'a [&'a str]) -> Result<(Type, &'a [&'a str])> {
         (_, ["void", rest @ ..]) => Ok((sizeless(Kind::Void), rest)),
         (_, ["struct", _, rest @ ..]) => Ok((sizeless(Kind::Struct), rest)),
         (_, [word, rest @ ..]) => named_type(word).map(|found| (found, rest)).ok_or_else(|| {
-            error!(InvalidArgument, "the type '{word}' is unknown; write the C type that it stands for, or 'struct {word}'")
+            error!(
+                InvalidArgument,
+                "the type '{word}' is unknown; write the C type that it stands for, or 'struct {word}'"
+            )
         }),
         (_, []) => Err(error!(InvalidArgument, "the type is missing")),
     }
@@ -118,7 +122,10 @@ mod tests {
         for (text, expected) in [
             ("const float *in, float* __restrict__ out, int n", "(const float *in, float *out, int n)"),
             ("__global__ void k(float const*, unsigned, long long int);", "(const float *, unsigned int, long long)"),
-            ("float *const x, uint8_T rows[], uchar3 *, std::size_t n", "(float *x, unsigned char *rows, uchar3 *, unsigned long long n)"),
+            (
+                "float *const x, uint8_T rows[], uchar3 *, std::size_t n",
+                "(float *x, unsigned char *rows, uchar3 *, unsigned long long n)",
+            ),
             ("cuDoubleComplex z, void *p /* a, b */, float **table", "(double2 z, void *p, unsigned long long *table)"),
             ("void", "()"),
             ("k()", "()"),
@@ -135,7 +142,7 @@ mod tests {
             ("int,,int", "parameter 2 (''): the type is missing"),
             ("int &n", "reference"),
         ] {
-            let message = parse(text).unwrap_err().message;
+            let message = parse(text).unwrap_err().to_string();
             assert!(message.contains(expected), "{message}");
         }
     }

@@ -66,7 +66,8 @@ impl Parameter {
         ensure!(field(54, 1) == 0, Unsupported, "a kernel cannot take a reference; make the parameter a pointer");
         let size = field(0, 24) as u32;
         let lanes = field(48, 4) as u8;
-        let number = |class| DType::of(class, size as usize / usize::from(lanes.max(1))).map_or(Kind::Struct, Kind::Number);
+        let number =
+            |class| DType::of(class, size as usize / usize::from(lanes.max(1))).map_or(Kind::Struct, Kind::Number);
         let kind = match field(40, 8) as u8 {
             b'b' => number(Class::Bool),
             b'i' => number(Class::Signed),

@@ -138,6 +138,12 @@ pub(super) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
         file.take(limit + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
     }
     let fits = declared.max(bytes.len() as u64) <= limit;
-    ensure!(fits, File, "{} is over the limit of {} for such a file; is it the right one?", path.display(), Bytes(limit));
+    ensure!(
+        fits,
+        File,
+        "{} is over the limit of {} for such a file; is it the right one?",
+        path.display(),
+        Bytes(limit)
+    );
     Ok(bytes)
 }

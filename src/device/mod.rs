@@ -50,7 +50,8 @@ pub trait Stream: Send + Sync {
     unsafe fn free(&self, block: &Block) -> Result;
 
     /// # Safety
-    /// All memory that the command names must stay valid until it has run.
+    /// All memory that the command names must stay valid until it has run, and the call that submits it must
+    /// have begun by checking the device's generation.
     unsafe fn submit(&self, command: &Command) -> Result;
 
     fn record(&self, timed: bool) -> Result<Box<dyn Event>>;
@@ -98,12 +99,32 @@ pub struct Block {
 }
 
 pub enum Command<'a> {
-    Upload { from: *const u8, to: Address, bytes: usize },
-    Download { from: Address, to: *mut u8, bytes: usize },
-    Copy { from: Address, to: Address, bytes: usize },
+    Upload {
+        from: *const u8,
+        to: Address,
+        bytes: usize,
+    },
+    Download {
+        from: Address,
+        to: *mut u8,
+        bytes: usize,
+    },
+    Copy {
+        from: Address,
+        to: Address,
+        bytes: usize,
+    },
     /// Repeats a pattern of 1, 2 or 4 bytes, to whose size `to` is aligned.
-    Fill { to: Address, pattern: &'a [u8], count: usize },
-    Launch { function: &'a dyn Function, shape: LaunchShape, arguments: &'a [u8] },
+    Fill {
+        to: Address,
+        pattern: &'a [u8],
+        count: usize,
+    },
+    Launch {
+        function: &'a dyn Function,
+        shape: LaunchShape,
+        arguments: &'a [u8],
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use super::{Device, Function, FunctionLimits, Module};
 use crate::base::Result;
 use crate::compile::{Image, Job, Key};
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,7 +15,25 @@ const MAX_CACHED: usize = 256;
 pub struct Program {
     pub image: Arc<Image>,
     pub device: Arc<dyn Device>,
-    loaded: RwLock<Loaded>,
+    /// Needs no lock, which spares every launch one until there is a reset.
+    first: Loaded,
+    after_reset: Mutex<Option<Arc<Loaded>>>,
+}
+
+pub enum LoadedRef<'a> {
+    First(&'a Loaded),
+    AfterReset(Arc<Loaded>),
+}
+
+impl std::ops::Deref for LoadedRef<'_> {
+    type Target = Loaded;
+
+    fn deref(&self) -> &Loaded {
+        match self {
+            Self::First(loaded) => loaded,
+            Self::AfterReset(loaded) => loaded,
+        }
+    }
 }
 
 pub struct Loaded {
@@ -34,21 +52,27 @@ impl Program {
     }
 
     pub fn from_module(device: &Arc<dyn Device>, image: Arc<Image>, module: Box<dyn Module>) -> Result<Self> {
-        let loaded = RwLock::new(Loaded::new(module, &image, device.generation()?)?);
-        Ok(Self { image, device: device.clone(), loaded })
+        let first = Loaded::new(module, &image, device.generation()?)?;
+        Ok(Self { image, device: device.clone(), first, after_reset: Mutex::default() })
     }
 
-    pub fn loaded(&self, generation: u64) -> Result<RwLockReadGuard<'_, Loaded>> {
-        let loaded = self.loaded.read();
-        if loaded.generation >= generation {
-            return Ok(loaded);
+    #[inline]
+    pub fn loaded(&self, generation: u64) -> Result<LoadedRef<'_>> {
+        if self.first.generation >= generation {
+            Ok(LoadedRef::First(&self.first))
+        } else {
+            self.reloaded(generation).map(LoadedRef::AfterReset)
         }
-        drop(loaded);
-        let mut loaded = self.loaded.write();
-        if loaded.generation < generation {
-            *loaded = Loaded::new(self.device.load(&self.image.code)?, &self.image, generation)?;
+    }
+
+    #[cold]
+    fn reloaded(&self, generation: u64) -> Result<Arc<Loaded>> {
+        let mut latest = self.after_reset.lock();
+        if let Some(loaded) = latest.as_ref().filter(|loaded| loaded.generation >= generation) {
+            return Ok(loaded.clone());
         }
-        Ok(parking_lot::RwLockWriteGuard::downgrade(loaded))
+        let loaded = Loaded::new(self.device.load(&self.image.code)?, &self.image, generation)?;
+        Ok(latest.insert(Arc::new(loaded)).clone())
     }
 }
 
@@ -106,7 +130,8 @@ impl Programs {
             None => {
                 let image = Arc::new(job.run()?);
                 let program = load(image.clone())?;
-                *cached = Some(if image.has_state() { Cached::Private(image) } else { Cached::Shared(program.clone()) });
+                *cached =
+                    Some(if image.has_state() { Cached::Private(image) } else { Cached::Shared(program.clone()) });
                 Ok(program)
             }
         }

@@ -4,7 +4,7 @@ use super::transfer::{host_array, keel_host_array};
 use crate::array::Scalar;
 use crate::base::{Result, error};
 use crate::kernel::{Argument, Hint};
-use crate::runtime;
+use crate::runtime::Resolver;
 use std::ffi::c_void;
 
 /// Which member of a keel_arg_value is set: a KEEL_ARG_* value.
@@ -80,7 +80,7 @@ impl keel_arg {
     /// # Safety
     /// What it points to must be valid for `'a`.
     #[inline]
-    pub(super) unsafe fn argument<'a>(&self) -> Result<Argument<'a>> {
+    pub(super) unsafe fn argument<'a>(&self, handles: &Resolver) -> Result<Argument<'a>> {
         let hint = || match self.hint {
             0 => Ok(Hint::Auto),
             KEEL_IN => Ok(Hint::In),
@@ -91,11 +91,16 @@ impl keel_arg {
         // SAFETY: the kind says which member is set; the rest is the caller's promise.
         unsafe {
             match self.kind {
-                KEEL_ARG_ARRAY => runtime::resolve(self.value.array, "array").map(Argument::Array),
-                KEEL_ARG_HOST => Ok(Argument::Host(host_array(self.value.host)?, hint()?)),
-                KEEL_ARG_STRUCT => list(self.value.bytes.data.cast(), self.value.bytes.size, "data").map(Argument::Bytes),
+                KEEL_ARG_ARRAY => handles.resolve(self.value.array, "array").map(Argument::Array),
+                KEEL_ARG_HOST => Ok(Argument::Host(Box::new(host_array(self.value.host)?), hint()?)),
+                KEEL_ARG_STRUCT => {
+                    list(self.value.bytes.data.cast(), self.value.bytes.size, "data").map(Argument::Bytes)
+                }
                 KEEL_ARG_POINTER => Ok(Argument::Pointer(self.value.pointer)),
-                kind => self.scalar().map(Argument::Scalar).ok_or_else(|| error!(InvalidArgument, "its kind is {kind}; make it with a keel_arg_* function")),
+                kind => self
+                    .scalar()
+                    .map(Argument::Scalar)
+                    .ok_or_else(|| error!(InvalidArgument, "its kind is {kind}; make it with a keel_arg_* function")),
             }
         }
     }

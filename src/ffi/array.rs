@@ -1,7 +1,7 @@
 use super::convert::{Growing, Output, fill_info, list};
-use super::guard::{guard, make};
+use super::guard::{find_array, guard, make};
 use super::status::*;
-use crate::array::{Array, Layout, MAX_RANK, Order, Scalar};
+use crate::array::{Layout, MAX_RANK, Order, Scalar};
 use crate::base::{DType, Result, error};
 use crate::ops;
 use crate::runtime::{self, Object};
@@ -78,14 +78,24 @@ pub(super) unsafe fn per_axis<'a, T>(rank: i32, values: *const T, name: &str) ->
 /// # Safety
 /// As for [`per_axis`].
 #[inline]
-pub(super) unsafe fn dense_layout(dtype: keel_dtype, rank: i32, shape: *const i64, order: keel_order) -> Result<Layout> {
+pub(super) unsafe fn dense_layout(
+    dtype: keel_dtype,
+    rank: i32,
+    shape: *const i64,
+    order: keel_order,
+) -> Result<Layout> {
     // SAFETY: the caller's promise.
     Layout::dense(DType::from_code(dtype)?, unsafe { per_axis(rank, shape, "shape") }?, order_from(order)?)
 }
 
-fn make_view(client: keel_client, array: keel_array, view: Output<keel_array>, change: impl FnOnce(&Layout) -> Result<Layout>) -> Result {
-    let array: Array = runtime::resolve(array, "array")?;
-    view.set(runtime::insert(client, Object::Array(array.view(change(&array.layout)?)))?)
+fn make_view(
+    client: keel_client,
+    array: keel_array,
+    view: Output<keel_array>,
+    change: impl FnOnce(&Layout) -> Result<Layout>,
+) -> Result {
+    let array = find_array(array, "array")?;
+    view.set(runtime::insert(client, Object::from(array.view(change(&array.layout)?)))?)
 }
 
 /// The bytes in one element, or 0 if that is no element type.
@@ -96,23 +106,37 @@ pub extern "C" fn keel_dtype_size(dtype: keel_dtype) -> usize {
 
 /// Makes a dense array whose contents are not set. Rank 0 is one element; a length may be 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_array_empty(client: keel_client, dtype: keel_dtype, rank: i32, shape: *const i64, order: keel_order, array: *mut keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_array_empty(
+    client: keel_client,
+    dtype: keel_dtype,
+    rank: i32,
+    shape: *const i64,
+    order: keel_order,
+    array: *mut keel_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (array, layout) = unsafe { (Output::new(array, "array")?, dense_layout(dtype, rank, shape, order)?) };
-        array.set(make(client, |call| call.allocate(layout).map(Object::Array))?)
+        array.set(make(client, |call| call.allocate(layout).map(Object::from))?)
     })
 }
 
 /// Makes a dense array of zeros.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_array_zeros(client: keel_client, dtype: keel_dtype, rank: i32, shape: *const i64, order: keel_order, array: *mut keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_array_zeros(
+    client: keel_client,
+    dtype: keel_dtype,
+    rank: i32,
+    shape: *const i64,
+    order: keel_order,
+    array: *mut keel_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (array, layout) = unsafe { (Output::new(array, "array")?, dense_layout(dtype, rank, shape, order)?) };
         array.set(make(client, |call| {
             let zeros = call.allocate(layout)?;
-            ops::fill(call, &zeros, Scalar::Integer(0)).map(|()| Object::Array(zeros))
+            ops::fill(call, &zeros, Scalar::Integer(0)).map(|()| Object::from(zeros))
         })?)
     })
 }
@@ -121,7 +145,7 @@ pub unsafe extern "C" fn keel_array_zeros(client: keel_client, dtype: keel_dtype
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_describe(array: keel_array, info: *mut keel_array_info) -> keel_status {
     let describe = || {
-        let Array { layout, .. } = runtime::resolve(array, "array")?;
+        let layout = find_array(array, "array")?.layout;
         let flag = |order, bit| if layout.is_dense_in(order) { bit } else { 0 };
         Ok(keel_array_info {
             size: 0,
@@ -140,15 +164,32 @@ pub unsafe extern "C" fn keel_array_describe(array: keel_array, info: *mut keel_
 /// Makes a view of `count` elements along one axis, from index `start`, `step` apart. A negative step runs
 /// backwards. A view shares its array's memory and keeps it alive.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_array_slice(client: keel_client, array: keel_array, axis: i32, start: i64, count: i64, step: i64, view: *mut keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_array_slice(
+    client: keel_client,
+    array: keel_array,
+    axis: i32,
+    start: i64,
+    count: i64,
+    step: i64,
+    view: *mut keel_array,
+) -> keel_status {
     // SAFETY: the caller's pointer is valid.
-    guard(|| make_view(client, array, unsafe { Output::new(view, "view") }?, |layout| layout.slice(axis, start, count, step)))
+    guard(|| {
+        make_view(client, array, unsafe { Output::new(view, "view") }?, |layout| layout.slice(axis, start, count, step))
+    })
 }
 
 /// Makes a view of the same elements, counted through in `order`, with a new shape. One length may be -1, for
 /// the rest. It never copies: strides that do not allow the shape are an error.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_array_reshape(client: keel_client, array: keel_array, rank: i32, shape: *const i64, order: keel_order, view: *mut keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_array_reshape(
+    client: keel_client,
+    array: keel_array,
+    rank: i32,
+    shape: *const i64,
+    order: keel_order,
+    view: *mut keel_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (view, shape) = unsafe { (Output::new(view, "view")?, per_axis(rank, shape, "shape")?) };
@@ -158,7 +199,13 @@ pub unsafe extern "C" fn keel_array_reshape(client: keel_client, array: keel_arr
 
 /// Makes a view whose axis i is the array's axis axes[i].
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_array_permute(client: keel_client, array: keel_array, rank: i32, axes: *const i32, view: *mut keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_array_permute(
+    client: keel_client,
+    array: keel_array,
+    rank: i32,
+    axes: *const i32,
+    view: *mut keel_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (view, axes) = unsafe { (Output::new(view, "view")?, per_axis(rank, axes, "axes")?) };

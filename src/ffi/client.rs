@@ -31,7 +31,12 @@ pub unsafe extern "C" fn keel_open(options: *const keel_open_options, client: *m
         let (client, options) = unsafe { (Output::new(client, "client")?, convert::options(options)?) };
         // SAFETY: as above.
         let device = unsafe { optional_text(options.device, "options->device") }?.map(DeviceName::parse).transpose()?;
-        ensure!(options.flags & !KEEL_QUEUE_WARNINGS == 0, InvalidArgument, "options->flags is {:#x}, which has unknown bits", options.flags);
+        ensure!(
+            options.flags & !KEEL_QUEUE_WARNINGS == 0,
+            InvalidArgument,
+            "options->flags is {:#x}, which has unknown bits",
+            options.flags
+        );
         client.set(runtime::open(device, options.flags & KEEL_QUEUE_WARNINGS != 0)?)
     })
 }
@@ -65,7 +70,11 @@ pub unsafe extern "C" fn keel_warning_enable(client: keel_client, id: *const c_c
 /// Takes the oldest warning of a client opened with KEEL_QUEUE_WARNINGS. Both outputs are NULL when there is none,
 /// and otherwise valid until this thread takes another.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_warning_next(client: keel_client, id: *mut *const c_char, message: *mut *const c_char) -> keel_status {
+pub unsafe extern "C" fn keel_warning_next(
+    client: keel_client,
+    id: *mut *const c_char,
+    message: *mut *const c_char,
+) -> keel_status {
     thread_local! {
         static ID: Lent = Lent::default();
         static MESSAGE: Lent = Lent::default();

@@ -9,7 +9,12 @@ use std::path::Path;
 
 fn check<T>(pointer: *const T, name: &str) -> Result {
     ensure!(!pointer.is_null(), InvalidArgument, "{name} is NULL; it must point to something");
-    ensure!(pointer.is_aligned(), InvalidArgument, "{name} is not aligned to {} bytes, as its type needs", align_of::<T>());
+    ensure!(
+        pointer.is_aligned(),
+        InvalidArgument,
+        "{name} is not aligned to {} bytes, as its type needs",
+        align_of::<T>()
+    );
     Ok(())
 }
 
@@ -25,7 +30,11 @@ pub unsafe fn list<'a, T>(pointer: *const T, length: usize, name: &str) -> Resul
     if length == 0 {
         return Ok(&[]);
     }
-    ensure!(length <= isize::MAX as usize / size_of::<T>(), InvalidArgument, "the length of {name}, {length}, is not possible");
+    ensure!(
+        length <= isize::MAX as usize / size_of::<T>(),
+        InvalidArgument,
+        "the length of {name}, {length}, is not possible"
+    );
     // SAFETY: it is not NULL, so it is valid.
     check(pointer, name).map(|()| unsafe { std::slice::from_raw_parts(pointer, length) })
 }
@@ -33,12 +42,14 @@ pub unsafe fn list<'a, T>(pointer: *const T, length: usize, name: &str) -> Resul
 pub unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>> {
     // SAFETY: it is not NULL, so it is a C string.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());
-    text.transpose().map_err(|cause| error!(InvalidArgument, "{name} is not UTF-8 from byte {}; convert it", cause.valid_up_to()))
+    text.transpose()
+        .map_err(|cause| error!(InvalidArgument, "{name} is not UTF-8 from byte {}; convert it", cause.valid_up_to()))
 }
 
 pub unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
     // SAFETY: the same contract.
-    unsafe { optional_text(pointer, name) }?.ok_or_else(|| error!(InvalidArgument, "{name} is NULL; it must be a string"))
+    unsafe { optional_text(pointer, name) }?
+        .ok_or_else(|| error!(InvalidArgument, "{name} is NULL; it must be a string"))
 }
 
 pub unsafe fn path<'a>(pointer: *const c_char) -> Result<&'a Path> {
@@ -107,7 +118,11 @@ pub unsafe fn options<T: Growing>(pointer: *const T) -> Result<T> {
         if !pointer.is_null() {
             let given = std::slice::from_raw_parts(pointer.cast::<u8>(), stated_size(pointer, "options")?);
             let (known, newer) = given.split_at(given.len().min(size_of::<T>()));
-            ensure!(newer.iter().all(|byte| *byte == 0), Unsupported, "options sets a field that this Keel is too old to know; update Keel");
+            ensure!(
+                newer.iter().all(|byte| *byte == 0),
+                Unsupported,
+                "options sets a field that this Keel is too old to know; update Keel"
+            );
             std::ptr::copy_nonoverlapping(known.as_ptr(), (&raw mut options).cast(), known.len());
         }
         Ok(options)
@@ -121,7 +136,11 @@ pub unsafe fn fill_info<T: Growing>(pointer: *mut T, describe: impl FnOnce() -> 
     unsafe {
         let size = stated_size(pointer, "info")?.min(size_of::<T>());
         let info = describe()?;
-        std::ptr::copy_nonoverlapping((&raw const info).cast::<u8>().add(SIZE_FIELD), pointer.cast::<u8>().add(SIZE_FIELD), size - SIZE_FIELD);
+        std::ptr::copy_nonoverlapping(
+            (&raw const info).cast::<u8>().add(SIZE_FIELD),
+            pointer.cast::<u8>().add(SIZE_FIELD),
+            size - SIZE_FIELD,
+        );
     }
     Ok(())
 }

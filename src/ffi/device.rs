@@ -94,10 +94,15 @@ pub unsafe extern "C" fn keel_client_device(client: keel_client, info: *mut keel
 /// The free and total memory of the client's device, as its driver sees them. Either output may be NULL. Memory
 /// that Keel's pool keeps for reuse does not count as free.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_memory_info(client: keel_client, free_bytes: *mut u64, total_bytes: *mut u64) -> keel_status {
+pub unsafe extern "C" fn keel_memory_info(
+    client: keel_client,
+    free_bytes: *mut u64,
+    total_bytes: *mut u64,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
-        let outputs = unsafe { (Output::optional(free_bytes, "free_bytes")?, Output::optional(total_bytes, "total_bytes")?) };
+        let outputs =
+            unsafe { (Output::optional(free_bytes, "free_bytes")?, Output::optional(total_bytes, "total_bytes")?) };
         let (free, total) = on_client(client, |call| call.memory().device.memory_info())?;
         outputs.0.set(free).and(outputs.1.set(total))
     })

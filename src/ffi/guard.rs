@@ -1,6 +1,7 @@
 //! What every export runs inside.
 
 use super::status::{KEEL_OK, keel_client, keel_status};
+use crate::array::Array;
 use crate::base::{Error, Result, Status, error, process};
 use crate::client::{Call, Client};
 use crate::runtime::{self, Handle, Object};
@@ -54,6 +55,10 @@ fn report(error: &Error) -> keel_status {
 
 pub fn find_client(client: keel_client) -> Result<Arc<Client>> {
     runtime::resolve(client, "client")
+}
+
+pub fn find_array(array: Handle, name: &str) -> Result<Arc<Array>> {
+    runtime::resolve(array, name)
 }
 
 /// Runs `body` as the client's next call.

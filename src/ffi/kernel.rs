@@ -69,7 +69,13 @@ unsafe impl Growing for keel_parameter_info {
 
 /// # Safety
 /// The pointers must be NULL or valid.
-unsafe fn compile(client: keel_client, mut source: Source, name: *const c_char, options: *const keel_compile_options, kernel: *mut keel_kernel) -> Result {
+unsafe fn compile(
+    client: keel_client,
+    mut source: Source,
+    name: *const c_char,
+    options: *const keel_compile_options,
+    kernel: *mut keel_kernel,
+) -> Result {
     // SAFETY: the caller's promise.
     let (kernel, name) = unsafe {
         let options = convert::options(options)?;
@@ -85,9 +91,17 @@ unsafe fn compile(client: keel_client, mut source: Source, name: *const c_char, 
 
 /// # Safety
 /// The pointers must be NULL or valid.
-unsafe fn load(client: keel_client, binary: Binary, name: *const c_char, prototype: *const c_char, kernel: *mut keel_kernel) -> Result {
+unsafe fn load(
+    client: keel_client,
+    binary: Binary,
+    name: *const c_char,
+    prototype: *const c_char,
+    kernel: *mut keel_kernel,
+) -> Result {
     // SAFETY: the caller's promise.
-    let (kernel, name, prototype) = unsafe { (Output::new(kernel, "kernel")?, optional_text(name, "name")?, optional_text(prototype, "prototype")?) };
+    let (kernel, name, prototype) = unsafe {
+        (Output::new(kernel, "kernel")?, optional_text(name, "name")?, optional_text(prototype, "prototype")?)
+    };
     let owner = find_client(client)?;
     let loaded = Kernel::load(&*owner.context()?, &owner.warnings, binary, name, prototype)?;
     kernel.set(runtime::insert(client, Object::Kernel(Arc::new(loaded)))?)
@@ -96,14 +110,26 @@ unsafe fn load(client: keel_client, binary: Binary, name: *const c_char, prototy
 /// Compiles CUDA C text for the client's device, or takes it from the cache. `name` is as in C++ ("scale",
 /// "filters::blur<float, 3>"); NULL means the source's only kernel.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_kernel_compile(client: keel_client, source: *const c_char, name: *const c_char, options: *const keel_compile_options, kernel: *mut keel_kernel) -> keel_status {
+pub unsafe extern "C" fn keel_kernel_compile(
+    client: keel_client,
+    source: *const c_char,
+    name: *const c_char,
+    options: *const keel_compile_options,
+    kernel: *mut keel_kernel,
+) -> keel_status {
     // SAFETY: the caller's pointers are valid.
     guard(|| unsafe { compile(client, Source::from_text(text(source, "source")?)?, name, options, kernel) })
 }
 
 /// The same from a .cu file, whose folder is searched first for its includes.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_kernel_compile_file(client: keel_client, path: *const c_char, name: *const c_char, options: *const keel_compile_options, kernel: *mut keel_kernel) -> keel_status {
+pub unsafe extern "C" fn keel_kernel_compile_file(
+    client: keel_client,
+    path: *const c_char,
+    name: *const c_char,
+    options: *const keel_compile_options,
+    kernel: *mut keel_kernel,
+) -> keel_status {
     // SAFETY: the caller's pointers are valid.
     guard(|| unsafe { compile(client, Source::from_file(convert::path(path)?)?, name, options, kernel) })
 }
@@ -112,14 +138,27 @@ pub unsafe extern "C" fn keel_kernel_compile_file(client: keel_client, path: *co
 /// kernel. `prototype` gives the parameters ("const float *in, float *out, int n"), and is checked against the
 /// binary; it may be NULL for a kernel that is not extern "C", whose symbol spells them out.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_kernel_load(client: keel_client, code: *const c_void, bytes: usize, name: *const c_char, prototype: *const c_char, kernel: *mut keel_kernel) -> keel_status {
+pub unsafe extern "C" fn keel_kernel_load(
+    client: keel_client,
+    code: *const c_void,
+    bytes: usize,
+    name: *const c_char,
+    prototype: *const c_char,
+    kernel: *mut keel_kernel,
+) -> keel_status {
     // SAFETY: the caller's pointers are valid.
     guard(|| unsafe { load(client, Binary::new(list(code.cast(), bytes, "code")?)?, name, prototype, kernel) })
 }
 
 /// The same from a file.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_kernel_load_file(client: keel_client, path: *const c_char, name: *const c_char, prototype: *const c_char, kernel: *mut keel_kernel) -> keel_status {
+pub unsafe extern "C" fn keel_kernel_load_file(
+    client: keel_client,
+    path: *const c_char,
+    name: *const c_char,
+    prototype: *const c_char,
+    kernel: *mut keel_kernel,
+) -> keel_status {
     // SAFETY: the caller's pointers are valid.
     guard(|| unsafe { load(client, Binary::from_file(convert::path(path)?)?, name, prototype, kernel) })
 }
@@ -144,12 +183,22 @@ pub unsafe extern "C" fn keel_kernel_describe(kernel: keel_kernel, info: *mut ke
 
 /// Describes one of a kernel's parameters, counted from 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_kernel_parameter(kernel: keel_kernel, index: i32, info: *mut keel_parameter_info) -> keel_status {
+pub unsafe extern "C" fn keel_kernel_parameter(
+    kernel: keel_kernel,
+    index: i32,
+    info: *mut keel_parameter_info,
+) -> keel_status {
     let describe = || {
         let kernel: Arc<Kernel> = runtime::resolve(kernel, "kernel")?;
         let parameters = &kernel.image().signature.parameters;
         let parameter = parameters.get(index as usize);
-        let parameter = parameter.ok_or_else(|| error!(InvalidArgument, "index is {index}, but the kernel has {} parameters, counted from 0", parameters.len()))?;
+        let parameter = parameter.ok_or_else(|| {
+            error!(
+                InvalidArgument,
+                "index is {index}, but the kernel has {} parameters, counted from 0",
+                parameters.len()
+            )
+        })?;
         let flag = |is_set, bit| if is_set { bit } else { 0 };
         Ok(keel_parameter_info {
             size: 0,
@@ -171,10 +220,19 @@ pub unsafe extern "C" fn keel_kernel_parameter(kernel: keel_kernel, index: i32, 
 /// Writes `bytes` bytes at byte `offset` of a __constant__ or __device__ variable, for later launches of this
 /// kernel. Each compiled or loaded kernel has variables of its own.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_kernel_set_constant(client: keel_client, kernel: keel_kernel, name: *const c_char, offset: usize, data: *const c_void, bytes: usize) -> keel_status {
+pub unsafe extern "C" fn keel_kernel_set_constant(
+    client: keel_client,
+    kernel: keel_kernel,
+    name: *const c_char,
+    offset: usize,
+    data: *const c_void,
+    bytes: usize,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (name, data) = unsafe { (text(name, "name")?, list(data.cast(), bytes, "data")?) };
-        on_client(client, |call| runtime::resolve::<Arc<Kernel>>(kernel, "kernel")?.set_constant(call, name, offset, data))
+        on_client(client, |call| {
+            runtime::resolve::<Arc<Kernel>>(kernel, "kernel")?.set_constant(call, name, offset, data)
+        })
     })
 }

@@ -1,10 +1,11 @@
 use super::arg::keel_arg;
 use super::convert::{input, list};
-use super::guard::{guard, on_client};
+use super::guard::guard;
 use super::status::*;
 use crate::base::{Result, ensure};
+use crate::client::Client;
 use crate::kernel::{Argument, Grid, Kernel};
-use crate::runtime;
+use crate::runtime::Resolver;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -45,26 +46,44 @@ pub extern "C" fn keel_grid_cover(x: i64, y: i64, z: i64) -> keel_grid {
 
 /// A grid of exactly these blocks, each of these threads, as in `<<<blocks, threads>>>`.
 #[unsafe(no_mangle)]
-pub extern "C" fn keel_grid_exact(blocks_x: i64, blocks_y: i64, blocks_z: i64, threads_x: i64, threads_y: i64, threads_z: i64) -> keel_grid {
-    keel_grid { block: [threads_x, threads_y, threads_z], unit: KEEL_GRID_BLOCKS, ..keel_grid_cover(blocks_x, blocks_y, blocks_z) }
+pub extern "C" fn keel_grid_exact(
+    blocks_x: i64,
+    blocks_y: i64,
+    blocks_z: i64,
+    threads_x: i64,
+    threads_y: i64,
+    threads_z: i64,
+) -> keel_grid {
+    keel_grid {
+        block: [threads_x, threads_y, threads_z],
+        unit: KEEL_GRID_BLOCKS,
+        ..keel_grid_cover(blocks_x, blocks_y, blocks_z)
+    }
 }
 
 /// Checks the arguments against the kernel's signature, and queues it. With a host array among them it also waits
 /// for the result. An empty grid runs nothing. Messages count arguments from 1.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_launch(client: keel_client, kernel: keel_kernel, grid: *const keel_grid, args: *const keel_arg, count: usize) -> keel_status {
+pub unsafe extern "C" fn keel_launch(
+    client: keel_client,
+    kernel: keel_kernel,
+    grid: *const keel_grid,
+    args: *const keel_arg,
+    count: usize,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (grid, args) = unsafe { (input(grid, "grid")?.checked()?, list(args, count, "args")?) };
-        on_client(client, |call| {
-            let kernel: Arc<Kernel> = runtime::resolve(kernel, "kernel")?;
-            kernel.check_argument_count(args.len())?;
-            let mut arguments = SmallVec::<[Argument; 8]>::new();
-            for (index, arg) in args.iter().enumerate() {
-                // SAFETY: the caller's pointers are valid.
-                arguments.push(unsafe { arg.argument() }.map_err(|error| kernel.blame_argument(index, error))?);
-            }
-            kernel.launch(call, &grid, &arguments)
-        })
+        let mut arguments = SmallVec::<[Argument; 8]>::new();
+        let handles = Resolver::lock();
+        let (client, kernel): (Arc<Client>, Arc<Kernel>) =
+            (handles.resolve(client, "client")?, handles.resolve(kernel, "kernel")?);
+        kernel.check_argument_count(args.len())?;
+        for (index, arg) in args.iter().enumerate() {
+            // SAFETY: the caller's pointers are valid.
+            arguments.push(unsafe { arg.argument(&handles) }.map_err(|error| kernel.blame_argument(index, error))?);
+        }
+        drop(handles);
+        kernel.launch(&client.enter()?, &grid, &arguments)
     })
 }

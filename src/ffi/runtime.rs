@@ -58,7 +58,11 @@ pub extern "C" fn keel_release(handle: keel_handle) -> keel_status {
 
 /// Gives `client` a handle of its own to the same object, which then outlives the client that made it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_retain(client: keel_client, handle: keel_handle, retained: *mut keel_handle) -> keel_status {
+pub unsafe extern "C" fn keel_retain(
+    client: keel_client,
+    handle: keel_handle,
+    retained: *mut keel_handle,
+) -> keel_status {
     // SAFETY: the caller's pointer is valid.
     guard(|| unsafe { Output::new(retained, "retained") }?.set(runtime::retain(client, handle)?))
 }

@@ -1,6 +1,6 @@
 use super::array::{KEEL_COLUMN_MAJOR, KEEL_MAX_RANK, KEEL_ROW_MAJOR, dense_layout, keel_dtype, keel_order, per_axis};
 use super::convert::{Output, input};
-use super::guard::{guard, make, on_client};
+use super::guard::{find_array, guard, make, on_client};
 use super::status::*;
 use crate::array::{HostArray, Layout};
 use crate::base::{DType, Result, ensure};
@@ -39,8 +39,15 @@ pub(super) unsafe fn host_array<'a>(host: *const keel_host_array) -> Result<Host
 ///
 /// # Safety
 /// `shape` must be NULL or have `rank` entries.
-unsafe fn describe_dense(data: *const c_void, dtype: keel_dtype, rank: i32, shape: *const i64, order: keel_order) -> keel_host_array {
-    let mut host = keel_host_array { data: data.cast_mut(), dtype, rank, shape: [-1; KEEL_MAX_RANK], strides: [0; KEEL_MAX_RANK] };
+unsafe fn describe_dense(
+    data: *const c_void,
+    dtype: keel_dtype,
+    rank: i32,
+    shape: *const i64,
+    order: keel_order,
+) -> keel_host_array {
+    let mut host =
+        keel_host_array { data: data.cast_mut(), dtype, rank, shape: [-1; KEEL_MAX_RANK], strides: [0; KEEL_MAX_RANK] };
     // SAFETY: the caller's promise.
     let (lengths, layout) = unsafe { (per_axis(rank, shape, "shape"), dense_layout(dtype, rank, shape, order)) };
     if let Ok(lengths) = lengths {
@@ -54,14 +61,24 @@ unsafe fn describe_dense(data: *const c_void, dtype: keel_dtype, rank: i32, shap
 
 /// Describes dense, row-major host memory. Set the result's strides for any other layout.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_host(data: *const c_void, dtype: keel_dtype, rank: i32, shape: *const i64) -> keel_host_array {
+pub unsafe extern "C" fn keel_host(
+    data: *const c_void,
+    dtype: keel_dtype,
+    rank: i32,
+    shape: *const i64,
+) -> keel_host_array {
     // SAFETY: the caller's pointer is valid.
     unsafe { describe_dense(data, dtype, rank, shape, KEEL_ROW_MAJOR) }
 }
 
 /// Describes dense, column-major host memory.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_host_column_major(data: *const c_void, dtype: keel_dtype, rank: i32, shape: *const i64) -> keel_host_array {
+pub unsafe extern "C" fn keel_host_column_major(
+    data: *const c_void,
+    dtype: keel_dtype,
+    rank: i32,
+    shape: *const i64,
+) -> keel_host_array {
     // SAFETY: the caller's pointer is valid.
     unsafe { describe_dense(data, dtype, rank, shape, KEEL_COLUMN_MAJOR) }
 }
@@ -69,38 +86,55 @@ pub unsafe extern "C" fn keel_host_column_major(data: *const c_void, dtype: keel
 /// Copies host memory to a new dense array: column-major if the host's strides rise from axis to axis, else
 /// row-major. Like every transfer, it has finished when it returns.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_upload(client: keel_client, host: *const keel_host_array, array: *mut keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_upload(
+    client: keel_client,
+    host: *const keel_host_array,
+    array: *mut keel_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (array, host) = unsafe { (Output::new(array, "array")?, host_array(host)?) };
-        array.set(make(client, |call| ops::upload(call, &host).map(Object::Array))?)
+        array.set(make(client, |call| ops::upload(call, &host).map(Object::from))?)
     })
 }
 
 /// Copies host memory into an array or view of the same type and shape.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_upload_into(client: keel_client, host: *const keel_host_array, destination: keel_array) -> keel_status {
+pub unsafe extern "C" fn keel_upload_into(
+    client: keel_client,
+    host: *const keel_host_array,
+    destination: keel_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointer is valid.
         let host = unsafe { host_array(host) }?;
-        on_client(client, |call| ops::upload_into(call, &host, &runtime::resolve(destination, "destination")?))
+        on_client(client, |call| ops::upload_into(call, &host, &*find_array(destination, "destination")?))
     })
 }
 
 /// Copies an array or view to host memory of the same type and shape, after all work that writes it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_download(client: keel_client, array: keel_array, host: *const keel_host_array) -> keel_status {
+pub unsafe extern "C" fn keel_download(
+    client: keel_client,
+    array: keel_array,
+    host: *const keel_host_array,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointer is valid.
         let host = unsafe { host_array(host) }?;
-        on_client(client, |call| ops::download(call, &runtime::resolve(array, "array")?, &host))
+        on_client(client, |call| ops::download(call, &*find_array(array, "array")?, &host))
     })
 }
 
 /// Allocates zeroed, page-aligned host memory that dense transfers use with no staging. `*data` is valid until
 /// the handle is released, even across a reset of the GPU.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_pinned_allocate(client: keel_client, bytes: usize, data: *mut *mut c_void, pinned: *mut keel_pinned) -> keel_status {
+pub unsafe extern "C" fn keel_pinned_allocate(
+    client: keel_client,
+    bytes: usize,
+    data: *mut *mut c_void,
+    pinned: *mut keel_pinned,
+) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (data, pinned) = unsafe { (Output::new(data, "data")?, Output::new(pinned, "pinned")?) };
@@ -116,10 +150,18 @@ pub unsafe extern "C" fn keel_pinned_allocate(client: keel_client, bytes: usize,
 /// Pins the caller's own buffer. Release the handle before freeing the buffer. Pinning is slow, so it pays for
 /// a buffer that is used many times.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_pinned_register(client: keel_client, data: *mut c_void, bytes: usize, pinned: *mut keel_pinned) -> keel_status {
+pub unsafe extern "C" fn keel_pinned_register(
+    client: keel_client,
+    data: *mut c_void,
+    bytes: usize,
+    pinned: *mut keel_pinned,
+) -> keel_status {
     guard(|| {
         ensure!(!data.is_null(), InvalidArgument, "data is NULL; it must point to the buffer");
         // SAFETY: the caller's pointers are valid, and the buffer stays so until the handle is released.
-        unsafe { Output::new(pinned, "pinned")?.set(make(client, |call| call.memory().pinned.register(data.cast(), bytes).map(Object::Pinned))?) }
+        unsafe {
+            Output::new(pinned, "pinned")?
+                .set(make(client, |call| call.memory().pinned.register(data.cast(), bytes).map(Object::Pinned))?)
+        }
     })
 }

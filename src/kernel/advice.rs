@@ -54,11 +54,17 @@ impl Advice {
     }
 
     pub fn note_grid(&self, call: &Call, shape: LaunchShape, grid: &Grid) {
+        if !self.told_of_grid.load(Relaxed) {
+            self.judge_grid(call, shape, grid);
+        }
+    }
+
+    fn judge_grid(&self, call: &Call, shape: LaunchShape, grid: &Grid) {
         let (blocks, device) = (shape.blocks.map(u64::from).iter().product::<u64>(), call.device());
         // Blocks that Keel chose are already as small as they can be, so it takes a mostly idle device to warn.
         let enough = if grid.block.is_some() { device.multiprocessors } else { device.multiprocessors / 4 };
-        let is_news = blocks < enough.into() && !self.told_of_grid.load(Relaxed);
-        if !(is_news && call.warnings.is_on(Warning::SmallGrid)) || self.told_of_grid.swap(true, Relaxed) {
+        if blocks >= enough.into() || !call.warnings.is_on(Warning::SmallGrid) || self.told_of_grid.swap(true, Relaxed)
+        {
             return;
         }
         let cure = if grid.block.is_some() { "Use more and smaller blocks, or give" } else { "Give" };

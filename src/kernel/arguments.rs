@@ -2,14 +2,14 @@
 
 use crate::array::{Array, HostArray, Layout, Scalar};
 use crate::base::{DType, Error, Result, ensure, error};
-use crate::compile::signature::{Kind, Parameter};
+use crate::compile::signature::{Kind, Parameter, Signature};
 use crate::device::Properties;
 use crate::memory::Access;
-use smallvec::SmallVec;
+use std::sync::Arc;
 
 pub enum Argument<'a> {
-    Array(Array),
-    Host(HostArray<'a>, Hint),
+    Array(Arc<Array>),
+    Host(Box<HostArray<'a>>, Hint),
     Scalar(Scalar),
     Bytes(&'a [u8]),
     Pointer(u64),
@@ -35,62 +35,95 @@ impl Hint {
     }
 }
 
-/// The parameters' bytes, each at its alignment.
-#[derive(Default)]
-pub struct ArgumentBlock(pub SmallVec<[u8; 256]>);
+/// Where each parameter lies in the block of bytes that a launch passes.
+pub struct Placement {
+    pub offsets: Vec<usize>,
+    pub bytes: usize,
+}
 
-impl ArgumentBlock {
-    /// Makes room for a parameter, and returns its offset.
-    pub fn reserve(&mut self, parameter: &Parameter) -> usize {
-        let (size, alignment) = parameter.footprint();
-        let offset = self.0.len().next_multiple_of(alignment);
-        self.0.resize(offset + size, 0);
-        offset
-    }
+impl Placement {
+    /// A number is written as 16 bytes whatever its size, so a block needs this much room past its end.
+    pub const SLACK: usize = size_of::<u128>();
 
-    pub fn write(&mut self, offset: usize, bytes: &[u8]) {
-        self.0[offset..][..bytes.len()].copy_from_slice(bytes);
-    }
-
-    /// Checks an argument and, unless it is an array whose address is yet to come, writes it.
-    pub fn put(&mut self, offset: usize, parameter: &Parameter, argument: &Argument, device: &Properties) -> Result {
-        match (argument, parameter.is_pointer) {
-            (Argument::Array(array), true) => {
-                check_elements(&array.layout, parameter)?;
-                let (layout, strides) = (array.layout, array.layout.strides());
-                ensure!(
-                    layout.is_dense(),
-                    InvalidArgument,
-                    "this view of {layout} is not dense (its byte strides are {strides:?}), and a kernel gets only a pointer; \
-                     make a dense array with keel_copy"
-                );
-            }
-            (Argument::Host(host, hint), true) => {
-                check_elements(&host.layout, parameter)?;
-                let wants_result = matches!(hint, Hint::Out | Hint::InOut);
-                ensure!(!(wants_result && parameter.is_const), InvalidArgument, "the hint asks for a result, but the parameter is const");
-                if hint.copies_back(parameter) {
-                    host.check_writable()?;
-                }
-            }
-            (Argument::Pointer(address), true) => {
-                ensure!(device.capabilities.raw_pointers || *address == 0, Unsupported, "{} takes no raw pointers; pass an array", device.id);
-                check_alignment(*address, parameter)?;
-                self.write(offset, &address.to_ne_bytes());
-            }
-            (Argument::Scalar(scalar), false) => self.write(offset, &scalar.encode(scalar_type(parameter, *scalar)?)?),
-            (Argument::Bytes(bytes), false) => {
-                let size = parameter.element.size;
-                ensure!(bytes.len() == size as usize, InvalidArgument, "the value has {} bytes, but the parameter has {size}", bytes.len());
-                self.write(offset, bytes);
-            }
-            (_, true) => return Err(error!(InvalidArgument, "it needs an array or a pointer, but a value was passed; are the arguments in order?")),
-            (_, false) => return Err(error!(InvalidArgument, "it needs a value, but an array or a pointer was passed; are the arguments in order?")),
-        }
-        Ok(())
+    pub fn of(signature: &Signature) -> Self {
+        let mut bytes = 0usize;
+        let place = |(size, alignment): (usize, usize)| {
+            bytes = bytes.next_multiple_of(alignment) + size;
+            bytes - size
+        };
+        Self { offsets: signature.parameters.iter().map(Parameter::footprint).map(place).collect(), bytes }
     }
 }
 
+/// Checks an argument and, unless it is an array whose address is yet to come, writes it at the start of `place`.
+/// Arguments must be put in order, since a number spills into its successors' places.
+#[inline]
+pub fn put(place: &mut [u8], parameter: &Parameter, argument: &Argument, device: &Properties) -> Result {
+    let bits = match (argument, parameter.is_pointer) {
+        (Argument::Array(array), true) => return check_array(&array.layout, parameter),
+        (Argument::Host(host, hint), true) => return check_host(host, *hint, parameter),
+        (Argument::Scalar(scalar), false) => scalar.encode(scalar_type(parameter, *scalar)?)?,
+        (Argument::Pointer(address), true) => {
+            ensure!(
+                device.capabilities.raw_pointers || *address == 0,
+                Unsupported,
+                "{} takes no raw pointers; pass an array",
+                device.id
+            );
+            check_alignment(*address, parameter).map(|()| u128::from(*address))?
+        }
+        (Argument::Bytes(bytes), false) => {
+            let size = parameter.element.size as usize;
+            ensure!(
+                bytes.len() == size,
+                InvalidArgument,
+                "the value has {} bytes, but the parameter has {size}",
+                bytes.len()
+            );
+            place[..size].copy_from_slice(bytes);
+            return Ok(());
+        }
+        (_, true) => {
+            return Err(error!(
+                InvalidArgument,
+                "it needs an array or a pointer, but a value was passed; are the arguments in order?"
+            ));
+        }
+        (_, false) => {
+            return Err(error!(
+                InvalidArgument,
+                "it needs a value, but an array or a pointer was passed; are the arguments in order?"
+            ));
+        }
+    };
+    place[..Placement::SLACK].copy_from_slice(&bits.to_le_bytes());
+    Ok(())
+}
+
+fn check_array(layout: &Layout, parameter: &Parameter) -> Result {
+    check_elements(layout, parameter)?;
+    ensure!(
+        layout.is_dense(),
+        InvalidArgument,
+        "this view of {layout} is not dense (its byte strides are {:?}), and a kernel gets only a pointer; make a dense array \
+         with keel_copy",
+        layout.strides()
+    );
+    Ok(())
+}
+
+fn check_host(host: &HostArray, hint: Hint, parameter: &Parameter) -> Result {
+    check_elements(&host.layout, parameter)?;
+    let wants_result = matches!(hint, Hint::Out | Hint::InOut);
+    ensure!(
+        !(wants_result && parameter.is_const),
+        InvalidArgument,
+        "the hint asks for a result, but the parameter is const"
+    );
+    if hint.copies_back(parameter) { host.check_writable() } else { Ok(()) }
+}
+
+#[inline]
 fn scalar_type(parameter: &Parameter, scalar: Scalar) -> Result<DType> {
     let is_high_byte = parameter.element.kind == Kind::Char && matches!(scalar, Scalar::Integer(128..));
     let dtype = if is_high_byte { Some(DType::U8) } else { parameter.element.as_dtype() };
@@ -100,17 +133,33 @@ fn scalar_type(parameter: &Parameter, scalar: Scalar) -> Result<DType> {
 /// A `float *` takes f32, and so does a `float4 *` if the count divides. A struct or void pointer takes anything.
 fn check_elements(layout: &Layout, parameter: &Parameter) -> Result {
     let element = parameter.element;
+    if (element.kind, element.lanes) == (Kind::Number(layout.dtype), 1) {
+        return Ok(());
+    }
     let (fits, wanted) = match element.kind {
-        Kind::Number(dtype) => (layout.dtype == dtype || (element.lanes.is_multiple_of(2) && layout.dtype.real() == dtype), dtype),
+        Kind::Number(dtype) => {
+            (layout.dtype == dtype || (element.lanes.is_multiple_of(2) && layout.dtype.real() == dtype), dtype)
+        }
         Kind::Char => (matches!(layout.dtype, DType::I8 | DType::U8), DType::I8),
         Kind::Void | Kind::Struct => (true, layout.dtype),
     };
-    ensure!(fits, InvalidArgument, "the array holds {}, but the kernel reads {wanted}; convert the data or change the parameter", layout.dtype);
-    let is_whole = element.size == 0 || element.size as usize == layout.dtype.size() || layout.bytes().is_multiple_of(element.size as usize);
-    ensure!(is_whole, InvalidArgument, "{layout} has {} bytes, which is not a whole number of {element}", layout.bytes());
+    ensure!(
+        fits,
+        InvalidArgument,
+        "the array holds {}, but the kernel reads {wanted}; convert the data or change the parameter",
+        layout.dtype
+    );
+    let is_whole = element.size == 0 || layout.bytes().is_multiple_of(element.size as usize);
+    ensure!(
+        is_whole,
+        InvalidArgument,
+        "{layout} has {} bytes, which is not a whole number of {element}",
+        layout.bytes()
+    );
     Ok(())
 }
 
+#[inline]
 pub fn check_alignment(address: u64, parameter: &Parameter) -> Result {
     let (element, alignment) = (parameter.element, u64::from(parameter.element.alignment));
     ensure!(

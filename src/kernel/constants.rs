@@ -58,7 +58,8 @@ impl Constants {
 /// Waits, so that later launches on any queue see the value.
 fn write(call: &Call, to: Address, data: &[u8]) -> Result {
     // SAFETY: the callers have checked the variable's size, and the wait follows.
-    unsafe { call.queue().submit(&Command::Upload { from: data.as_ptr(), to, bytes: data.len() }) }.and(call.queue().synchronize())
+    unsafe { call.queue().submit(&Command::Upload { from: data.as_ptr(), to, bytes: data.len() }) }
+        .and(call.queue().synchronize())
 }
 
 impl Kernel {
@@ -67,6 +68,8 @@ impl Kernel {
         let symbol = self.image().variable_symbol(name)?;
         let loaded = self.program.loaded(call.queue().generation)?;
         let mut constants = self.constants.as_ref().expect("it has a variable").lock();
-        constants.set(call, &loaded, symbol, offset, data).map_err(|error| self.blame(error.about(format_args!("constant '{name}'"))))
+        constants
+            .set(call, &loaded, symbol, offset, data)
+            .map_err(|error| self.blame(error.about(format_args!("constant '{name}'"))))
     }
 }

@@ -18,8 +18,14 @@ pub struct Grid {
 
 impl Grid {
     /// `None` when there is nothing to run.
+    #[inline]
     pub fn resolve(&self, loaded: &Loaded, device: &Properties) -> Result<Option<LaunchShape>> {
-        ensure!(self.size.iter().all(|length| *length >= 0), InvalidArgument, "the grid is {:?}; it cannot be negative", self.size);
+        ensure!(
+            self.size.iter().all(|length| *length >= 0),
+            InvalidArgument,
+            "the grid is {:?}; it cannot be negative",
+            self.size
+        );
         let room = device.max_shared_bytes.saturating_sub(loaded.limits.static_shared_bytes);
         ensure!(
             (0..=room.into()).contains(&self.shared_bytes),
@@ -36,11 +42,17 @@ impl Grid {
             None => choose_block(size, loaded.best_block_threads(shared_bytes)?, device),
         };
         let blocks = if self.is_exact { size } else { cover(size, block) };
-        if blocks.contains(&0) {
+        if let [0, _, _] | [_, 0, _] | [_, _, 0] = blocks {
             return Ok(None);
         }
-        for ((count, limit), axis) in blocks.into_iter().zip(device.max_grid).zip(AXES) {
-            ensure!(count <= limit.into(), InvalidArgument, "the grid needs {count} blocks in {axis}; the limit on {} is {limit}", device.id);
+        for (axis, name) in AXES.iter().enumerate() {
+            let (count, limit) = (blocks[axis], device.max_grid[axis]);
+            ensure!(
+                count <= limit.into(),
+                InvalidArgument,
+                "the grid needs {count} blocks in {name}; the limit on {} is {limit}",
+                device.id
+            );
         }
         Ok(Some(LaunchShape { blocks: blocks.map(|count| count as u32), block, shared_bytes }))
     }
@@ -51,12 +63,21 @@ fn cover(threads: [u64; 3], block: [u32; 3]) -> [u64; 3] {
 }
 
 fn check_block(block: [i64; 3], loaded: &Loaded, device: &Properties) -> Result<[u32; 3]> {
-    for ((length, limit), axis) in block.into_iter().zip(device.max_block).zip(AXES) {
-        ensure!((1..=limit.into()).contains(&length), InvalidArgument, "the block has {length} threads in {axis}; it must have 1 to {limit}");
+    for (axis, name) in AXES.iter().enumerate() {
+        let (length, limit) = (block[axis], device.max_block[axis]);
+        ensure!(
+            (1..=limit.into()).contains(&length),
+            InvalidArgument,
+            "the block has {length} threads in {name}; it must have 1 to {limit}"
+        );
     }
     let (threads, limit) = (block.iter().product::<i64>(), loaded.limits.max_threads);
     let cause = if limit < device.max_threads_per_block { ", set by its registers or __launch_bounds__" } else { "" };
-    ensure!(threads <= limit.into(), InvalidArgument, "the block {block:?} has {threads} threads; this kernel's limit is {limit}{cause}");
+    ensure!(
+        threads <= limit.into(),
+        InvalidArgument,
+        "the block {block:?} has {threads} threads; this kernel's limit is {limit}{cause}"
+    );
     Ok(block.map(|length| length as u32))
 }
 
@@ -75,7 +96,9 @@ fn choose_block(size: [u64; 3], best_threads: u32, device: &Properties) -> [u32;
 
 /// A warp's width in x keeps accesses coalesced. The other threads go to y and z, then back to x.
 fn shape_block(size: [u64; 3], threads: u32, device: &Properties) -> [u32; 3] {
-    let useful = |axis: usize, limit: u32| size[axis].min(limit.min(device.max_block[axis]).into()).next_power_of_two().min(limit.into()) as u32;
+    let useful = |axis: usize, limit: u32| {
+        size[axis].min(limit.min(device.max_block[axis]).into()).next_power_of_two().min(limit.into()) as u32
+    };
     let x = useful(0, threads.min(WARP));
     let y = useful(1, threads / x);
     let z = useful(2, threads / (x * y));

@@ -1,8 +1,8 @@
 //! Host arrays as kernel arguments: each gets a device array for the length of the launch.
 
+use super::Argument;
 use super::advice::Advice;
 use super::arguments::blame;
-use super::Argument;
 use crate::array::{Array, HostArray};
 use crate::base::{Result, ensure};
 use crate::client::Call;
@@ -28,14 +28,15 @@ impl<'a> HostCopies<'a> {
         for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
             let Argument::Host(host, hint) = argument else { continue };
             let (goes_in, comes_back) = (hint.copies_in(), hint.copies_back(parameter));
-            if let Some(same) = copies.iter_mut().find(|copy| copy.host == *host) {
+            if let Some(same) = copies.iter_mut().find(|copy| copy.host == **host) {
                 same.indices.push(index);
                 same.goes_in |= goes_in;
                 same.comes_back |= comes_back;
                 continue;
             }
-            let array = call.allocate(host.layout.densely(host.layout.nearest_order())).map_err(blame(index, parameter))?;
-            copies.push(HostCopy { indices: vec![index], host: *host, goes_in, comes_back, array });
+            let array =
+                call.allocate(host.layout.densely(host.layout.nearest_order())).map_err(blame(index, parameter))?;
+            copies.push(HostCopy { indices: vec![index], host: **host, goes_in, comes_back, array });
         }
         let copies = Self(copies);
         copies.check_results_are_apart().map(|()| copies)
@@ -44,7 +45,9 @@ impl<'a> HostCopies<'a> {
     /// Of two results that overlap, the one copied back second would undo the first.
     fn check_results_are_apart(&self) -> Result {
         let results = || self.0.iter().filter(|copy| copy.comes_back);
-        for (first, second) in results().enumerate().flat_map(|(at, first)| results().skip(at + 1).map(move |second| (first, second))) {
+        for (first, second) in
+            results().enumerate().flat_map(|(at, first)| results().skip(at + 1).map(move |second| (first, second)))
+        {
             ensure!(
                 !first.host.shares_memory_with(&second.host),
                 InvalidArgument,
@@ -56,8 +59,9 @@ impl<'a> HostCopies<'a> {
         Ok(())
     }
 
-    pub fn array_for(&self, index: usize) -> &Array {
-        &self.0.iter().find(|copy| copy.indices.contains(&index)).expect("each host argument has a copy").array
+    /// Each host argument's index, with its device array.
+    pub fn arrays(&self) -> impl Iterator<Item = (usize, &Array)> {
+        self.0.iter().flat_map(|copy| copy.indices.iter().map(|index| (*index, &copy.array)))
     }
 
     /// Copies in, runs `launch`, copies back, and is finished with the host's memory whatever happens.

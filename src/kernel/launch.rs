@@ -1,6 +1,6 @@
 //! A launch: check everything, then copy in, run and copy back.
 
-use super::arguments::{self, ArgumentBlock, blame};
+use super::arguments::{self, Placement, blame};
 use super::host_copies::HostCopies;
 use super::{Argument, Grid, Kernel};
 use crate::array::Array;
@@ -10,19 +10,21 @@ use crate::device::{Command, LaunchShape, Loaded};
 use crate::memory::{Lease, Operand};
 use smallvec::SmallVec;
 
-/// An array whose address goes into the argument block.
-#[derive(Clone, Copy)]
-struct Bound<'a> {
-    index: usize,
-    offset: usize,
-    array: &'a Array,
-}
+/// An argument's index, and the array whose address goes in its place.
+type Bound<'a> = (usize, &'a Array);
+
+/// Room on the stack for the arguments of nearly any kernel.
+const USUAL_BLOCK_BYTES: usize = 192;
 
 impl Kernel {
     pub fn check_argument_count(&self, given: usize) -> Result {
         let (name, signature) = (&self.image().name, &self.image().signature);
         let expected = signature.parameters.len();
-        ensure!(expected == given, InvalidArgument, "kernel '{name}' takes {expected} arguments {signature}, but {given} were given");
+        ensure!(
+            expected == given,
+            InvalidArgument,
+            "kernel '{name}' takes {expected} arguments {signature}, but {given} were given"
+        );
         Ok(())
     }
 
@@ -38,58 +40,71 @@ impl Kernel {
     fn check_and_run(&self, call: &Call, grid: &Grid, arguments: &[Argument]) -> Result {
         self.check_device(call)?;
         let (parameters, device) = (&self.image().signature.parameters, call.device());
-        let mut block = ArgumentBlock::default();
-        let mut bound = SmallVec::<[Bound; 8]>::new();
-        let mut host_offsets = Vec::new();
-        for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
-            let offset = block.reserve(parameter);
-            block.put(offset, parameter, argument, device).map_err(blame(index, parameter))?;
+        let (mut on_stack, mut on_heap) = ([0; USUAL_BLOCK_BYTES], Vec::new());
+        let room = self.placement.bytes + Placement::SLACK;
+        let block = on_stack.get_mut(..room).unwrap_or_else(|| {
+            on_heap.resize(room, 0);
+            &mut on_heap
+        });
+
+        let (mut bound, mut has_host_arrays) = (SmallVec::<[Bound; 8]>::new(), false);
+        for (index, ((parameter, offset), argument)) in
+            parameters.iter().zip(&self.placement.offsets).zip(arguments).enumerate()
+        {
+            arguments::put(&mut block[*offset..], parameter, argument, device).map_err(blame(index, parameter))?;
             match argument {
-                Argument::Array(array) => bound.push(Bound { index, offset, array }),
-                Argument::Host(..) => host_offsets.push((index, offset)),
+                Argument::Array(array) => bound.push((index, array)),
+                Argument::Host(..) => has_host_arrays = true,
                 _ => {}
             }
         }
         let loaded = self.program.loaded(call.queue().generation)?;
         let Some(shape) = grid.resolve(&loaded, device)? else { return Ok(()) };
 
-        if host_offsets.is_empty() {
-            self.submit(call, &loaded, shape, &mut block, &bound, true)?;
-        } else {
+        if has_host_arrays {
             let copies = HostCopies::new(call, parameters, arguments)?;
-            let on_device = host_offsets.into_iter().map(|(index, offset)| Bound { index, offset, array: copies.array_for(index) });
-            let bound: Vec<_> = bound.iter().copied().chain(on_device).collect();
-            // What comes back to the host has been read.
-            let submit = || self.submit(call, &loaded, shape, &mut block, &bound, false);
-            copies.around(call, &self.advice, submit)?;
+            let bound: Vec<_> = bound.iter().copied().chain(copies.arrays()).collect();
+            // What comes back to the host has been read, so there is nothing to watch.
+            copies.around(call, &self.advice, || self.submit(call, &loaded, shape, block, &bound, false))?;
+        } else {
+            self.submit(call, &loaded, shape, block, &bound, self.advice.watches_results(call))?;
         }
         self.advice.note_grid(call, shape, grid);
         Ok(())
     }
 
-    fn submit(&self, call: &Call, loaded: &Loaded, shape: LaunchShape, block: &mut ArgumentBlock, bound: &[Bound], may_watch: bool) -> Result {
+    fn submit(
+        &self,
+        call: &Call,
+        loaded: &Loaded,
+        shape: LaunchShape,
+        block: &mut [u8],
+        bound: &[Bound],
+        watches: bool,
+    ) -> Result {
         let (queue, parameters) = (call.queue(), &self.image().signature.parameters);
         let mut constants = self.constants.as_ref().map(|constants| constants.lock());
         if let Some(constants) = &mut constants {
             constants.prepare_launch(call, loaded)?;
         }
 
-        let operand = |bound: &Bound<'_>| arguments::access(&parameters[bound.index]);
-        let mut operands: SmallVec<[Operand; 8]> = bound.iter().map(|bound| bound.array.operand(operand(bound))).collect();
+        let mut operands = SmallVec::<[Operand; 8]>::new();
+        bound.iter().for_each(|(index, array)| operands.push(array.operand(arguments::access(&parameters[*index]))));
         let mut lease = Lease::acquire(call.memory(), queue, &mut operands, |storage, error| {
-            let culprit = bound.iter().find(|bound| std::ptr::eq(&*bound.array.storage, storage));
-            culprit.map_or(error.clone(), |bound| blame(bound.index, &parameters[bound.index])(error))
+            let culprit = bound.iter().find(|(_, array)| std::ptr::eq(&*array.storage, storage));
+            culprit.map_or(error.clone(), |(index, _)| blame(*index, &parameters[*index])(error))
         })?;
-        for Bound { index, offset, array } in bound {
-            let address = if array.layout.count() == 0 { 0 } else { array.address(&lease) };
+        for (index, array) in bound {
+            let address = if array.layout.is_empty() { 0 } else { array.address(&lease) };
             arguments::check_alignment(address, &parameters[*index]).map_err(blame(*index, &parameters[*index]))?;
-            block.write(*offset, &address.to_ne_bytes());
+            block[self.placement.offsets[*index]..][..size_of_val(&address)].copy_from_slice(&address.to_le_bytes());
         }
 
+        let arguments = &block[..self.placement.bytes];
         // SAFETY: the arguments match the signature, and the lease holds their memory. What the kernel does with
         // them is its author's business.
-        unsafe { queue.submit(&Command::Launch { function: &*loaded.function, shape, arguments: &block.0 }) }?;
-        if may_watch && self.advice.watches_results(call) {
+        unsafe { queue.submit(&Command::Launch { function: &*loaded.function, shape, arguments }) }?;
+        if watches {
             lease.watch_results(&self.author);
         }
         if let Some(constants) = &mut constants {

@@ -17,12 +17,14 @@ use crate::compile::{Image, Job, Source};
 use crate::device::{FunctionLimits, Program};
 use crate::memory::Author;
 use advice::Advice;
+use arguments::Placement;
 use constants::Constants;
 use parking_lot::Mutex;
 use std::sync::Arc;
 
 pub struct Kernel {
     program: Arc<Program>,
+    placement: Placement,
     /// Only for code that has variables.
     constants: Option<Mutex<Constants>>,
     advice: Arc<Advice>,
@@ -36,7 +38,13 @@ impl Kernel {
         Ok(Self::new(context.programs.get(&job)?, warnings))
     }
 
-    pub fn load(context: &Context, warnings: &Arc<Warnings>, binary: Binary, name: Option<&str>, prototype: Option<&str>) -> Result<Self> {
+    pub fn load(
+        context: &Context,
+        warnings: &Arc<Warnings>,
+        binary: Binary,
+        name: Option<&str>,
+        prototype: Option<&str>,
+    ) -> Result<Self> {
         let device = &context.memory.device;
         let properties = device.properties();
         ensure!(
@@ -52,7 +60,14 @@ impl Kernel {
 
     fn new(program: Arc<Program>, warnings: &Arc<Warnings>) -> Self {
         let advice = Arc::new(Advice::new(program.image.clone(), warnings.clone()));
-        Self { constants: program.image.has_state().then(Mutex::default), author: advice.clone(), advice, program }
+        let placement = Placement::of(&program.image.signature);
+        Self {
+            constants: program.image.has_state().then(Mutex::default),
+            author: advice.clone(),
+            advice,
+            placement,
+            program,
+        }
     }
 
     pub fn image(&self) -> &Image {

@@ -116,15 +116,18 @@ impl Drop for Lease<'_> {
             }
 
             let author = self.author.filter(|_| writes);
-            let is_watched_for = |watch: &Arc<Watch>, author| Arc::ptr_eq(&watch.author, author) && !watch.is_read.load(Relaxed);
-            let keeps_watch = state.watch.as_ref().zip(author).is_some_and(|(watch, author)| is_watched_for(watch, author));
+            let is_watched_for =
+                |watch: &Arc<Watch>, author| Arc::ptr_eq(&watch.author, author) && !watch.is_read.load(Relaxed);
+            let keeps_watch =
+                state.watch.as_ref().zip(author).is_some_and(|(watch, author)| is_watched_for(watch, author));
             if keeps_watch || matches!(operand.access, Access::Write | Access::Overwrite) {
                 continue;
             }
             if let Some(watch) = state.watch.take() {
                 watch.is_read.store(true, Relaxed);
             }
-            let watch_for = |author: &Arc<dyn Author>| Arc::new(Watch { author: author.clone(), is_read: false.into() });
+            let watch_for =
+                |author: &Arc<dyn Author>| Arc::new(Watch { author: author.clone(), is_read: false.into() });
             state.watch = author.map(|author| new_watch.get_or_insert_with(|| watch_for(author)).clone());
         }
     }

@@ -28,8 +28,9 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(device: Arc<dyn Device>) -> Self {
-        Self { pinned: pinned::Registry::new(device.clone()), staging: Default::default(), used_bytes: 0.into(), device }
+    pub fn new(device: Arc<dyn Device>) -> Result<Self> {
+        let (pinned, staging) = (pinned::Registry::new(device.clone()), transfer::Staging::new()?);
+        Ok(Self { pinned, staging, used_bytes: 0.into(), device })
     }
 
     /// Gives unused device memory back to the driver, all but `spare` bytes.

@@ -30,7 +30,12 @@ impl Pinned {
 
     /// # Safety
     /// The range must stay mapped while the result lives.
-    unsafe fn new(device: &Arc<dyn Device>, range: Range<usize>, pages: Option<Pages>, counter: Counter) -> Result<Self> {
+    unsafe fn new(
+        device: &Arc<dyn Device>,
+        range: Range<usize>,
+        pages: Option<Pages>,
+        counter: Counter,
+    ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let pin = Mutex::new((device.generation()?, unsafe { device.pin(range.start as *mut u8, range.len()) }?));
         Ok(Self { pin, device: device.clone(), _counted: counter.hold(range.len() as u64), range, _pages: pages })
@@ -77,7 +82,11 @@ impl Registry {
     pub unsafe fn register(&self, start: *mut u8, bytes: usize) -> Result<Arc<Pinned>> {
         let range = start as usize..(start as usize).wrapping_add(bytes);
         ensure!(!range.is_empty(), InvalidArgument, "bytes is {bytes}; give the buffer's size");
-        ensure!(self.overlapping(&range).is_none(), InvalidArgument, "some of this memory is pinned already; register each range once");
+        ensure!(
+            self.overlapping(&range).is_none(),
+            InvalidArgument,
+            "some of this memory is pinned already; register each range once"
+        );
         // SAFETY: the caller's promise.
         Ok(self.add(unsafe { Pinned::new(&self.device, range, None, Counter::PinnedBytes) }?))
     }

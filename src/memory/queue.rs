@@ -61,7 +61,8 @@ impl Queue {
     }
 
     fn wait_for(&self, earlier: &Use) -> Result {
-        let is_ordered = std::ptr::eq(self, &*earlier.queue) || earlier.is_complete() || earlier.was_cut_off(self.generation);
+        let is_ordered =
+            std::ptr::eq(self, &*earlier.queue) || earlier.is_complete() || earlier.was_cut_off(self.generation);
         if is_ordered { Ok(()) } else { self.stream.wait(&*earlier.queue.record(false)?) }
     }
 }

@@ -43,7 +43,8 @@ fn allocate_block(memory: &Memory, queue: &Queue, bytes: usize) -> Result<Block>
         return Err(out_of_memory(memory, bytes));
     }
     let block = queue.allocate(bytes);
-    let block = block.map_err(|error| if error.status == Status::OutOfMemory { out_of_memory(memory, bytes) } else { error })?;
+    let block = block
+        .map_err(|error| if error.status == Status::OutOfMemory { out_of_memory(memory, bytes) } else { error })?;
     memory.used_bytes.fetch_add(bytes as u64, Relaxed);
     Counter::DriverAllocations.increment();
     Ok(block)
@@ -74,7 +75,11 @@ impl State {
 
     pub fn check_survived(&self, generation: u64, needs_contents: bool) -> Result {
         const CAUSE: &str = "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do)";
-        ensure!(!self.is_unmapped(generation), ContextLost, "{CAUSE}, which destroyed this array; release it and make it again");
+        ensure!(
+            !self.is_unmapped(generation),
+            ContextLost,
+            "{CAUSE}, which destroyed this array; release it and make it again"
+        );
         ensure!(
             !(needs_contents && self.is_written && self.uses.write_was_cut_off(generation)),
             ContextLost,

@@ -11,14 +11,26 @@ use std::sync::Arc;
 ///
 /// # Safety
 /// `parameter` must be that struct, and a lease must hold the memory that it points to.
-pub unsafe fn launch<T: bytemuck::NoUninit>(call: &Call, source: &str, name: &str, grid: &Grid, parameter: &T) -> Result {
+pub unsafe fn launch<T: bytemuck::NoUninit>(
+    call: &Call,
+    source: &str,
+    name: &str,
+    grid: &Grid,
+    parameter: &T,
+) -> Result {
     let program = find(call, source, name)?;
     let sizes = program.image.signature.parameters.iter().map(|parameter| parameter.footprint().0);
     ensure!(sizes.eq([size_of::<T>()]), Internal, "the parameter of {name} differs between Rust and CUDA C");
     let loaded = program.loaded(call.queue().generation)?;
     let Some(shape) = grid.resolve(&loaded, call.device())? else { return Ok(()) };
     // SAFETY: the caller's promise.
-    unsafe { call.queue().submit(&Command::Launch { function: &*loaded.function, shape, arguments: bytemuck::bytes_of(parameter) }) }
+    unsafe {
+        call.queue().submit(&Command::Launch {
+            function: &*loaded.function,
+            shape,
+            arguments: bytemuck::bytes_of(parameter),
+        })
+    }
 }
 
 fn find(call: &Call, source: &str, name: &str) -> Result<Arc<Program>> {

@@ -21,8 +21,11 @@ pub fn copy(call: &Call, source: &Array, destination: &Array) -> Result {
         copy(call, source, &temporary)?;
         return copy(call, &temporary, destination);
     }
-    let lease = call.lease([source.operand(Access::Read), destination.operand(Access::Write)], ["source", "destination"])?;
-    let Some(plan) = Plan::new(&destination.layout, destination.address(&lease), Some((&source.layout, source.address(&lease)))) else {
+    let lease =
+        call.lease([source.operand(Access::Read), destination.operand(Access::Write)], ["source", "destination"])?;
+    let Some(plan) =
+        Plan::new(&destination.layout, destination.address(&lease), Some((&source.layout, source.address(&lease))))
+    else {
         return Ok(());
     };
     // SAFETY: the plan stays within the two views, and the lease holds them.
@@ -35,17 +38,19 @@ pub fn copy(call: &Call, source: &Array, destination: &Array) -> Result {
 }
 
 pub fn fill(call: &Call, array: &Array, value: Scalar) -> Result {
-    let element = value.encode(array.layout.dtype).map_err(|error| error.about("value"))?;
+    let bytes = value.encode(array.layout.dtype).map_err(|error| error.about("value"))?.to_le_bytes();
+    let element = &bytes[..array.layout.dtype.size()];
     let lease = call.lease([array.operand(Access::Write)], ["array"])?;
     let Some(plan) = Plan::new(&array.layout, array.address(&lease), None) else { return Ok(()) };
-    let repeats_every = |size: &usize| element.len() >= *size && element.chunks(*size).all(|part| part == &element[..*size]);
+    let repeats_every =
+        |size: &usize| element.len() >= *size && element.chunks(*size).all(|part| part == &element[..*size]);
     // SAFETY: the plan stays within the view, and the lease holds it.
     unsafe {
         match [1, 2, 4].into_iter().find(repeats_every) {
             Some(size) if plan.axes.is_empty() => {
                 call.queue().submit(&Command::Fill { to: plan.to, pattern: &element[..size], count: plan.run / size })
             }
-            _ => plan.launch(call, Some(&element)),
+            _ => plan.launch(call, Some(element)),
         }
     }
 }
@@ -84,9 +89,11 @@ impl Plan {
     /// `None` when there are no elements. With no source, the destination stands in for it.
     fn new(layout: &Layout, to: Address, source: Option<(&Layout, Address)>) -> Option<Self> {
         let (source, from) = source.unwrap_or((layout, to));
-        let mut plan = (layout.count() > 0).then(|| Self { to, from, run: layout.dtype.size(), axes: SmallVec::new() })?;
+        let mut plan =
+            (!layout.is_empty()).then(|| Self { to, from, run: layout.dtype.size(), axes: SmallVec::new() })?;
         for index in layout.axes_by_stride() {
-            let mut axis = Axis { count: layout.shape()[index], to: layout.strides()[index], from: source.strides()[index] };
+            let mut axis =
+                Axis { count: layout.shape()[index], to: layout.strides()[index], from: source.strides()[index] };
             if axis.to < 0 {
                 let last = axis.count as i64 - 1;
                 plan.to = plan.to.wrapping_add_signed(last * axis.to as i64);
@@ -95,7 +102,11 @@ impl Plan {
             }
             match plan.axes.last_mut() {
                 None if [axis.to, axis.from] == [plan.run as isize; 2] => plan.run *= axis.count,
-                Some(inner) if [axis.to, axis.from] == [inner.to, inner.from].map(|step| step * inner.count as isize) => inner.count *= axis.count,
+                Some(inner)
+                    if [axis.to, axis.from] == [inner.to, inner.from].map(|step| step * inner.count as isize) =>
+                {
+                    inner.count *= axis.count
+                }
                 _ => plan.axes.push(axis),
             }
         }
@@ -112,7 +123,8 @@ impl Plan {
         }
         let mut walk = Walk { to: self.to, from: self.from, count: 1, ..Walk::default() };
         for (at, axis) in self.axes.iter().enumerate() {
-            (walk.shape[at], walk.to_strides[at], walk.from_strides[at]) = (axis.count as i64, axis.to as i64, axis.from as i64);
+            (walk.shape[at], walk.to_strides[at], walk.from_strides[at]) =
+                (axis.count as i64, axis.to as i64, axis.from as i64);
             walk.count *= axis.count as i64;
         }
         if let Some(element) = fill_element {
@@ -120,9 +132,11 @@ impl Plan {
         }
 
         let index = if walk.count <= u32::MAX.into() { "unsigned" } else { "unsigned long long" };
-        let name = format!("walk<{}, {index}, {}, {}>", WORDS[word.ilog2() as usize], self.axes.len(), fill_element.is_some());
+        let name =
+            format!("walk<{}, {index}, {}, {}>", WORDS[word.ilog2() as usize], self.axes.len(), fill_element.is_some());
         // The host's cores run a block at a time, so striding over the array would only cost them their caches.
-        let most_threads = if call.device().capabilities.is_host { 1 << 36 } else { i64::from(call.device().multiprocessors) * 16384 };
+        let most_threads =
+            if call.device().capabilities.is_host { 1 << 36 } else { i64::from(call.device().multiprocessors) * 16384 };
         let grid = Grid { size: [walk.count.min(most_threads), 1, 1], is_exact: false, block: None, shared_bytes: 0 };
         // SAFETY: `Walk` is the kernel's parameter; the rest is the caller's promise.
         unsafe { built_in::launch(call, SOURCE, &name, &grid, &walk) }

@@ -26,7 +26,9 @@ pub fn load(call: &Call, path: &Path) -> Result<Array> {
                 upload(call, &HostArray::over(&mut pixels, layout))
             }
             [0xff, 0xd8, ..] => Err(error!(Unsupported, "it is a JPEG; convert it to PNG")),
-            [b'P', b'K', ..] => Err(error!(Unsupported, "it is a zip or .npz archive; unpack it and load the .npy files")),
+            [b'P', b'K', ..] => {
+                Err(error!(Unsupported, "it is a zip or .npz archive; unpack it and load the .npy files"))
+            }
             _ => Err(error!(File, "it is neither a .npy nor a PNG file, or it is truncated")),
         }
     };
@@ -51,9 +53,16 @@ pub fn save(call: &Call, array: &Array, path: &Path) -> Result {
 /// `length`, if known, lets a truncated source be refused before anything is allocated for it.
 fn read_npy(call: &Call, reader: &mut dyn Read, length: Option<u64>) -> Result<Array> {
     let header = npy::Header::read(reader)?;
-    let (layout, present) = (header.layout, length.map_or(u64::MAX, |length| length.saturating_sub(header.bytes as u64)));
+    let (layout, present) =
+        (header.layout, length.map_or(u64::MAX, |length| length.saturating_sub(header.bytes as u64)));
     let needed = layout.bytes() as u64;
-    ensure!(needed <= present, File, "it is truncated: {layout} needs {}, and {} are there; write or copy it again", Bytes(needed), Bytes(present));
+    ensure!(
+        needed <= present,
+        File,
+        "it is truncated: {layout} needs {}, and {} are there; write or copy it again",
+        Bytes(needed),
+        Bytes(present)
+    );
     let array = call.allocate(layout)?;
     for_each_piece(&array, |piece, buffer| {
         reader.read_exact(buffer).map_err(npy::read_error)?;
@@ -100,7 +109,8 @@ fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Re
         File::options().write(true).open(&target).map_err(file_error)?;
     }
     let permissions = old.map_or_else(os::default_file_permissions, |old| old.permissions());
-    let mut file = tempfile::Builder::new().prefix(".keel-").permissions(permissions).tempfile_in(folder).map_err(file_error)?;
+    let mut file =
+        tempfile::Builder::new().prefix(".keel-").permissions(permissions).tempfile_in(folder).map_err(file_error)?;
     let mut writer = BufWriter::new(file.as_file_mut());
     write(&mut writer)?;
     writer.into_inner().map_err(|failure| file_error(failure.into_error()))?;

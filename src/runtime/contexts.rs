@@ -83,7 +83,9 @@ impl Machine {
         let mut state = self.state.lock();
         while state.timer.as_ref().is_some_and(|timer| timer.thread().id() == std::thread::current().id()) {
             match state.deadline {
-                Some(deadline) if Instant::now() < deadline => drop(self.deadline_changed.wait_until(&mut state, deadline)),
+                Some(deadline) if Instant::now() < deadline => {
+                    self.deadline_changed.wait_until(&mut state, deadline);
+                }
                 deadline => {
                     // Counting as a call makes the exit hook wait for the release, or forbid it.
                     if let (Some(_), Ok(_inside)) = (deadline, process::enter_call()) {

@@ -14,7 +14,7 @@ use crate::base::{Counter, Result, error, logging, process};
 use crate::client::{Client, Warning, Warnings};
 use crate::compile::host::HostCompiler;
 use once_cell::sync::Lazy;
-use parking_lot::RwLock;
+use parking_lot::{RwLock, RwLockReadGuard};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use table::Table;
@@ -48,7 +48,9 @@ fn choose_device(warnings: &Warnings) -> Result<DeviceName> {
     let Some(why) = crate::device::why_no_gpu()? else { return Ok(DeviceName::Cuda(0)) };
     HostCompiler::find().map_err(|cause| error!(NoDevice, "there is no device to run on: {why}, and {cause}"))?;
     if warnings.is_on(Warning::CpuFallback) && !HAS_WARNED.swap(true, Relaxed) {
-        let message = format!("{why}, so kernels run on the cpu device, which is much slower. KEEL_DEVICE=cpu chooses that on purpose.");
+        let message = format!(
+            "{why}, so kernels run on the cpu device, which is much slower. KEEL_DEVICE=cpu chooses that on purpose."
+        );
         warnings.raise(Warning::CpuFallback, message);
     }
     Ok(DeviceName::Cpu)
@@ -61,11 +63,25 @@ fn change_table<T>(change: impl FnOnce(&mut Table<Object>) -> T) -> T {
     result
 }
 
-/// `name` is the argument's, for messages. The result stays valid whatever becomes of the handle.
+/// Looks several handles up for the price of one. Nothing slow may happen while it is held.
+pub struct Resolver(RwLockReadGuard<'static, Table<Object>>);
+
+impl Resolver {
+    #[inline]
+    pub fn lock() -> Self {
+        Self(TABLE.read())
+    }
+
+    /// `name` is the argument's, for messages. The result stays valid whatever becomes of the handle.
+    #[inline]
+    pub fn resolve<T: Resolve>(&self, handle: Handle, name: &str) -> Result<T> {
+        self.0.get(handle, Some(T::KIND)).map(T::from_object).map_err(|error| error.about(name))
+    }
+}
+
 #[inline]
-pub fn resolve<T: Resolve>(handle: Handle, name: impl std::fmt::Display) -> Result<T> {
-    let found = TABLE.read().get(handle, Some(T::KIND)).map(T::from_object);
-    found.map_err(|error| error.about(name))
+pub fn resolve<T: Resolve>(handle: Handle, name: &str) -> Result<T> {
+    Resolver::lock().resolve(handle, name)
 }
 
 pub fn insert(client: Handle, object: Object) -> Result<Handle> {

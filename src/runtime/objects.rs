@@ -20,7 +20,6 @@ pub trait Resolve: Clone {
 macro_rules! objects {
     ($($kind:ident($type:ty),)*) => {
         #[derive(Clone)]
-        #[allow(clippy::large_enum_variant, reason = "arrays are the common case, and boxing would cost each an allocation")]
         pub enum Object { $($kind($type),)* }
 
         impl Kinded for Object {
@@ -43,10 +42,16 @@ macro_rules! objects {
 
 objects! {
     Client(Arc<Client>),
-    Array(Array),
+    Array(Arc<Array>),
     Kernel(Arc<Kernel>),
     Event(Arc<Timestamp>),
     Pinned(Arc<Pinned>),
+}
+
+impl From<Array> for Object {
+    fn from(array: Array) -> Self {
+        Self::Array(Arc::new(array))
+    }
 }
 
 /// An event for timing.
@@ -62,7 +67,11 @@ impl Timestamp {
 
     pub fn milliseconds_since(&self, start: &Self) -> Result<f64> {
         let (first, second) = (start.device.properties().id, self.device.properties().id);
-        ensure!(Arc::ptr_eq(&self.device, &start.device), InvalidArgument, "start is on {first} and end on {second}; time on one device");
+        ensure!(
+            Arc::ptr_eq(&self.device, &start.device),
+            InvalidArgument,
+            "start is on {first} and end on {second}; time on one device"
+        );
         self.event.milliseconds_since(&*start.event)
     }
 }

@@ -25,7 +25,7 @@ struct Slot<T> {
 }
 
 /// A refused object comes back, to be dropped outside the table's lock.
-pub type Inserted<T> = std::result::Result<Handle, (Error, Box<T>)>;
+pub type Inserted<T> = std::result::Result<Handle, (Error, T)>;
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
@@ -46,10 +46,11 @@ impl<T: Kinded> Table<T> {
 
     #[inline]
     fn find(&self, handle: Handle, wanted: Option<Kind>) -> Result<(usize, &T)> {
-        let found = Parts::decode(handle).filter(|parts| wanted.is_none_or(|kind| kind == parts.kind)).and_then(|parts| {
-            let slot = self.slots.get(parts.slot).filter(|slot| slot.generation == parts.generation)?;
-            Some((parts.slot, slot.object.as_ref().filter(|object| object.kind() == parts.kind)?))
-        });
+        let found =
+            Parts::decode(handle).filter(|parts| wanted.is_none_or(|kind| kind == parts.kind)).and_then(|parts| {
+                let slot = self.slots.get(parts.slot).filter(|slot| slot.generation == parts.generation)?;
+                Some((parts.slot, slot.object.as_ref().filter(|object| object.kind() == parts.kind)?))
+            });
         found.ok_or_else(|| self.explain(handle, wanted))
     }
 
@@ -63,10 +64,19 @@ impl<T: Kinded> Table<T> {
         };
         let expected = wanted.map_or("a handle", Kind::with_article);
         match Parts::decode(handle).filter(was_issued).map(|parts| parts.kind) {
-            None if handle == 0 => error!(InvalidHandle, "it is 0, which means none, where {expected} is needed; did making it fail?"),
-            None => error!(InvalidHandle, "{handle:#x} is not a handle of this process; handles cannot be saved, or sent to another"),
+            None if handle == 0 => {
+                error!(InvalidHandle, "it is 0, which means none, where {expected} is needed; did making it fail?")
+            }
+            None => error!(
+                InvalidHandle,
+                "{handle:#x} is not a handle of this process; handles cannot be saved, or sent to another"
+            ),
             Some(kind) if wanted.is_some_and(|wanted| wanted != kind) => {
-                error!(InvalidHandle, "it is {}, where {expected} is needed; are the arguments in order?", kind.with_article())
+                error!(
+                    InvalidHandle,
+                    "it is {}, where {expected} is needed; are the arguments in order?",
+                    kind.with_article()
+                )
             }
             Some(Kind::Client) => error!(InvalidHandle, "this client was closed; open another"),
             Some(kind) => error!(
@@ -85,7 +95,7 @@ impl<T: Kinded> Table<T> {
     pub fn insert(&mut self, owner: Handle, object: T) -> Inserted<T> {
         match self.find(owner, Some(Kind::Client)) {
             Ok((head, _)) => self.insert_into(Some(head), object),
-            Err(error) => Err((error.about("client"), Box::new(object))),
+            Err(error) => Err((error.about("client"), object)),
         }
     }
 
@@ -93,7 +103,7 @@ impl<T: Kinded> Table<T> {
     fn insert_into(&mut self, head: Option<usize>, object: T) -> Inserted<T> {
         let index = match self.free.pop().map_or_else(|| self.grow(), |index| Ok(index as usize)) {
             Ok(index) => index,
-            Err(error) => return Err((error, Box::new(object))),
+            Err(error) => return Err((error, object)),
         };
         let (older, newer) = head.map_or((index, index), |head| (self.slots[head].older as usize, head));
         self.serial += 1;
@@ -107,8 +117,13 @@ impl<T: Kinded> Table<T> {
 
     fn grow(&mut self) -> Result<usize> {
         let index = self.slots.len();
-        let has_room = index < SLOT_LIMIT && self.slots.try_reserve(1).is_ok() && self.free.try_reserve(index + 1).is_ok();
-        ensure!(has_room, OutOfMemory, "there is no room for more than {index} handles; release those that are no longer needed");
+        let has_room =
+            index < SLOT_LIMIT && self.slots.try_reserve(1).is_ok() && self.free.try_reserve(index + 1).is_ok();
+        ensure!(
+            has_room,
+            OutOfMemory,
+            "there is no room for more than {index} handles; release those that are no longer needed"
+        );
         self.slots.push(Slot { generation: 0, serial: 0, older: 0, newer: 0, object: None });
         Ok(index)
     }

@@ -14,7 +14,8 @@ const CUDA_ENTRY: u8 = 0x10;
 const CUDA_MACHINE: u16 = 190;
 
 pub fn read_cubin(bytes: &[u8]) -> Result<Contents> {
-    let damaged = |cause: object::Error| error!(InvalidArgument, "the cubin is truncated or damaged ({cause}); build it again");
+    let damaged =
+        |cause: object::Error| error!(InvalidArgument, "the cubin is truncated or damaged ({cause}); build it again");
     let file = ElfFile64::<LittleEndian>::parse(bytes).map_err(damaged)?;
     let machine = file.elf_header().e_machine(LittleEndian).0;
     ensure!(machine == CUDA_MACHINE, InvalidArgument, "this is a host binary, not a cubin; build it with nvcc -cubin");

@@ -65,13 +65,19 @@ impl Binary {
         let kernels = match &self.contents {
             Some(contents) => contents.kernels.clone(),
             None => loaded.kernels()?.or(name.map(|name| vec![name.into()])).ok_or_else(|| {
-                error!(InvalidArgument, "this driver cannot list the kernels in a fatbin; give the kernel's symbol as its name")
+                error!(
+                    InvalidArgument,
+                    "this driver cannot list the kernels in a fatbin; give the kernel's symbol as its name"
+                )
             })?,
         };
         let symbol = names::choose_kernel(name, &kernels)?;
         let name = names::readable(symbol);
         let prototype = prototype.map(String::from).or_else(|| names::declaration(symbol)).ok_or_else(|| {
-            error!(InvalidArgument, "a binary does not tell the types of kernel '{name}'; give a prototype such as \"float *x, int n\"")
+            error!(
+                InvalidArgument,
+                "a binary does not tell the types of kernel '{name}'; give a prototype such as \"float *x, int n\""
+            )
         })?;
         let mut signature = prototype::parse(&prototype)?;
 
@@ -96,12 +102,19 @@ impl Binary {
 fn fit(signature: &mut Signature, footprints: Option<&[(usize, usize)]>) -> Result {
     let described = signature.parameters.len();
     let actual = footprints.map_or(described, <[_]>::len);
-    ensure!(described == actual, InvalidArgument, "the prototype has {described} parameters, but the binary has {actual}");
+    ensure!(
+        described == actual,
+        InvalidArgument,
+        "the prototype has {described} parameters, but the binary has {actual}"
+    );
     for (index, parameter) in signature.parameters.iter_mut().enumerate() {
         let footprint = footprints.map(|all| all[index]);
         if parameter.element.kind == Kind::Struct && !parameter.is_pointer {
             let (size, alignment) = footprint.ok_or_else(|| {
-                error!(Unsupported, "this driver does not tell the size of a struct parameter; load PTX or source instead")
+                error!(
+                    Unsupported,
+                    "this driver does not tell the size of a struct parameter; load PTX or source instead"
+                )
             })?;
             (parameter.element.size, parameter.element.alignment) = (size as u32, alignment as u32);
         }

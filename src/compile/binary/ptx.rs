@@ -11,7 +11,11 @@ pub fn read(text: &str) -> Result<Contents> {
         InvalidArgument,
         "this is not PTX, a cubin or a fatbin; CUDA C goes to keel_kernel_compile"
     );
-    ensure!(text.matches('{').count() == text.matches('}').count(), InvalidArgument, "the PTX is truncated; build it again");
+    ensure!(
+        text.matches('{').count() == text.matches('}').count(),
+        InvalidArgument,
+        "the PTX is truncated; build it again"
+    );
 
     let (mut kernels, mut parameters) = (Vec::new(), Vec::new());
     for rest in text.split(".entry").skip(1).filter(|rest| rest.starts_with(char::is_whitespace)) {

@@ -94,7 +94,14 @@ impl Compiler for HostCompiler {
 
         let code = scratch.read("kernel.so")?;
         let variables = Some(Symbols::read(&code)?.variables());
-        Ok(Image { name: name.into(), symbol: symbols::ENTRY.into(), signature: object.signature()?, variables, needs_driver: 0, code })
+        Ok(Image {
+            name: name.into(),
+            symbol: symbols::ENTRY.into(),
+            signature: object.signature()?,
+            variables,
+            needs_driver: 0,
+            code,
+        })
     }
 }
 
@@ -102,7 +109,11 @@ struct Scratch(tempfile::TempDir);
 
 impl Scratch {
     fn new() -> Result<Self> {
-        tempfile::Builder::new().prefix("keel-").tempdir().map(Self).map_err(|cause| Self::failed(&std::env::temp_dir(), cause))
+        tempfile::Builder::new()
+            .prefix("keel-")
+            .tempdir()
+            .map(Self)
+            .map_err(|cause| Self::failed(&std::env::temp_dir(), cause))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -112,7 +123,9 @@ impl Scratch {
     fn write(&self, name: &str, text: &str) -> Result {
         let path = self.path(name);
         let folder = path.parent().expect("it is in the scratch folder");
-        std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, text)).map_err(|cause| Self::failed(&path, cause))
+        std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::write(&path, text))
+            .map_err(|cause| Self::failed(&path, cause))
     }
 
     fn read(&self, name: &str) -> Result<Vec<u8>> {

@@ -22,7 +22,9 @@ pub struct Symbols<'a>(ElfFile64<'a, Endianness>);
 impl<'a> Symbols<'a> {
     pub fn read(code: &'a [u8]) -> Result<Self> {
         let file = ElfFile64::parse(code);
-        file.map(Self).map_err(|cause| error!(NoCompiler, "the C++ compiler's output is not usable ({cause}); set KEEL_CXX to g++"))
+        file.map(Self).map_err(|cause| {
+            error!(NoCompiler, "the C++ compiler's output is not usable ({cause}); set KEEL_CXX to g++")
+        })
     }
 
     fn named(&self, wanted: impl Fn(&Symbol<'a, '_>) -> bool) -> impl Iterator<Item = &'a str> {
@@ -55,7 +57,9 @@ impl<'a> Symbols<'a> {
             Some(section.data_range(symbol.address(), symbol.size()).ok()?.unwrap_or_default())
         });
         let bytes = bytes.ok_or_else(|| error!(Internal, "the compiled kernel has no signature"))?;
-        Signature::decode(bytes.as_chunks().0.iter().map(|code| u64::from_ne_bytes(*code)).take_while(|code| *code != 0))
+        Signature::decode(
+            bytes.as_chunks().0.iter().map(|code| u64::from_ne_bytes(*code)).take_while(|code| *code != 0),
+        )
     }
 
     /// The linker keeps the function that waits only if the kernel can reach it.
@@ -66,7 +70,8 @@ impl<'a> Symbols<'a> {
     pub fn static_shared_bytes(&self) -> u64 {
         let dynamic = self.0.symbol_by_name(DYNAMIC_SHARED).map(|symbol| symbol.address());
         let is_users = |name: &str| !name.contains("__keel") && !BUILT_IN_VARIABLES.contains(&name);
-        let shared = self.0.symbols().filter(|symbol| symbol.kind() == SymbolKind::Tls && Some(symbol.address()) != dynamic);
+        let shared =
+            self.0.symbols().filter(|symbol| symbol.kind() == SymbolKind::Tls && Some(symbol.address()) != dynamic);
         shared.filter(|symbol| symbol.name().is_ok_and(is_users)).map(|symbol| symbol.size()).sum()
     }
 

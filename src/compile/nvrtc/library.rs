@@ -40,12 +40,13 @@ impl Library {
         let library = unsafe { Self::open(file) }.map_err(describe)?;
         process::renew_exit_hook();
         // The first compile is when NVRTC registers most of its exit hooks.
-        let warm_up = Program::new(&library, "__global__ void warm_up(float *x) { *x = sinf(*x); }", &[]).and_then(|program| {
-            let architecture = library.architectures.last().copied().unwrap_or_default();
-            let compiled = program.compile(&[], &[format!("-arch=sm_{architecture}")])?;
-            ensure!(compiled, NoCompiler, "{}", program.log()?);
-            Ok(())
-        });
+        let warm_up =
+            Program::new(&library, "__global__ void warm_up(float *x) { *x = sinf(*x); }", &[]).and_then(|program| {
+                let architecture = library.architectures.last().copied().unwrap_or_default();
+                let compiled = program.compile(&[], &[format!("-arch=sm_{architecture}")])?;
+                ensure!(compiled, NoCompiler, "{}", program.log()?);
+                Ok(())
+            });
         process::renew_exit_hook();
         warm_up.map(|()| library).map_err(|cause| format!("it cannot compile: {cause}"))
     }
@@ -59,7 +60,10 @@ impl Library {
         unsafe {
             let library = std::mem::ManuallyDrop::new(libloading::Library::new(file)?);
             let mut version = (0, 0);
-            library.get::<unsafe extern "C" fn(*mut u32, *mut u32) -> c_int>("nvrtcVersion")?(&mut version.0, &mut version.1);
+            library.get::<unsafe extern "C" fn(*mut u32, *mut u32) -> c_int>("nvrtcVersion")?(
+                &mut version.0,
+                &mut version.1,
+            );
             std::mem::forget(libloading::Library::new(search::builtins_beside(file, version)));
 
             let mut count = 0;
@@ -98,7 +102,14 @@ impl Program {
         // SAFETY: every string outlives the call, and both lists have one entry a header.
         check(unsafe {
             let (bodies, names) = (bodies.pointers.as_ptr(), names.pointers.as_ptr());
-            (library.functions.create)(&mut handle, text.as_ptr(), c"keel.cu".as_ptr(), headers.len() as c_int, bodies, names)
+            (library.functions.create)(
+                &mut handle,
+                text.as_ptr(),
+                c"keel.cu".as_ptr(),
+                headers.len() as c_int,
+                bodies,
+                names,
+            )
         })?;
         Ok(Self { handle, functions: library.functions, has_own_cache: library.version >= (12, 9) })
     }
@@ -109,9 +120,12 @@ impl Program {
             // SAFETY: the program is live, and NVRTC copies the string.
             check(unsafe { (self.functions.add_name)(self.handle, c_string(expression)?.as_ptr()) })?;
         }
-        let options = CStrings::new(options.iter().map(String::as_str).chain(self.has_own_cache.then_some("--no-cache")))?;
+        let options =
+            CStrings::new(options.iter().map(String::as_str).chain(self.has_own_cache.then_some("--no-cache")))?;
         // SAFETY: the program is live, and the count is the list's.
-        match unsafe { (self.functions.compile)(self.handle, options.pointers.len() as c_int, options.pointers.as_ptr()) } {
+        match unsafe {
+            (self.functions.compile)(self.handle, options.pointers.len() as c_int, options.pointers.as_ptr())
+        } {
             COMPILATION_FAILED | INVALID_OPTION => Ok(false),
             code => check(code).map(|()| true).map_err(|error| error.about(self.log().unwrap_or_default().trim())),
         }
@@ -137,7 +151,11 @@ impl Program {
 
     pub fn cubin(&self) -> Result<Vec<u8>> {
         let cubin = self.output(self.functions.cubin)?;
-        ensure!(!cubin.is_empty(), InvalidArgument, "with these flags NVRTC makes no GPU code; leave out -arch and -dlto");
+        ensure!(
+            !cubin.is_empty(),
+            InvalidArgument,
+            "with these flags NVRTC makes no GPU code; leave out -arch and -dlto"
+        );
         Ok(cubin)
     }
 

@@ -37,7 +37,11 @@ impl Nvrtc {
                 }
             }
         }
-        let wheel = if driver_major == 12 { "nvidia-cuda-nvrtc-cu12".into() } else { format!("\"nvidia-cuda-nvrtc=={driver_major}.*\"") };
+        let wheel = if driver_major == 12 {
+            "nvidia-cuda-nvrtc-cu12".into()
+        } else {
+            format!("\"nvidia-cuda-nvrtc=={driver_major}.*\"")
+        };
         let scope = if chosen.is_some() { "KEEL_NVRTC is set, so Keel tried only" } else { "Keel tried" };
         Err(error!(
             NoCompiler,

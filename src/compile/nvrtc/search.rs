@@ -23,7 +23,9 @@ pub fn places() -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let python = std::env::split_paths(&path).find(|folder| folder.join("python3").is_file());
     let pythons = python.and_then(|folder| Some(folder.parent()?.to_owned()));
-    for prefix in environments.chain(pythons).chain(dirs::home_dir().map(|home| home.join(".local"))).chain(["/usr/local".into()]) {
+    for prefix in
+        environments.chain(pythons).chain(dirs::home_dir().map(|home| home.join(".local"))).chain(["/usr/local".into()])
+    {
         places.extend(WHEEL_FOLDERS.map(|wheel| prefix.join("lib/python3*/*-packages").join(wheel)));
     }
     places.extend(variable("CONDA_PREFIX").map(|prefix| prefix.join("lib")));
@@ -36,7 +38,8 @@ pub fn libraries_at(place: &Path) -> Vec<PathBuf> {
     if place.is_file() || SYSTEM_NAMES.iter().any(|name| place == Path::new(name)) {
         return vec![place.into()];
     }
-    let mut files: Vec<_> = matches(&place.join("libnvrtc.so*")).iter().filter_map(|file| file.canonicalize().ok()).collect();
+    let mut files: Vec<_> =
+        matches(&place.join("libnvrtc.so*")).iter().filter_map(|file| file.canonicalize().ok()).collect();
     files.dedup();
     files
 }

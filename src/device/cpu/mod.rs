@@ -144,7 +144,8 @@ impl Stream for CpuStream {
 /// `to` must be aligned, with room for `count` values.
 unsafe fn fill<T: Copy>(to: u64, value: T, count: usize) {
     // SAFETY: the caller's promise.
-    unsafe { std::slice::from_raw_parts_mut(to as *mut std::mem::MaybeUninit<T>, count) }.fill(std::mem::MaybeUninit::new(value));
+    unsafe { std::slice::from_raw_parts_mut(to as *mut std::mem::MaybeUninit<T>, count) }
+        .fill(std::mem::MaybeUninit::new(value));
 }
 
 impl Event for Instant {

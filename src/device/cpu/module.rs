@@ -30,13 +30,16 @@ impl CpuModule {
     pub fn load(code: &[u8]) -> Result<Self> {
         let (file, path) = os::memory_file(code).map_err(|cause| error!(File, "cannot load the kernel: {cause}"))?;
         // SAFETY: this is the kernel that the user asked to run, as Keel compiled it.
-        let library = unsafe { libloading::Library::new(&path) }.map_err(|cause| error!(Compile, "cannot load the kernel: {cause:?}"))?;
+        let library = unsafe { libloading::Library::new(&path) }
+            .map_err(|cause| error!(Compile, "cannot load the kernel: {cause:?}"))?;
         Ok(Self { library, _file: file, code: code.into() })
     }
 
     fn entry(&self, symbol: &str) -> Result<Entry> {
         // SAFETY: the prelude defines the entry point with this type.
-        unsafe { self.library.get(symbol) }.map(|entry| *entry).map_err(|cause| error!(Internal, "the kernel has no entry: {cause}"))
+        unsafe { self.library.get(symbol) }
+            .map(|entry| *entry)
+            .map_err(|cause| error!(Internal, "the kernel has no entry: {cause}"))
     }
 }
 
@@ -52,7 +55,8 @@ impl Module for CpuModule {
 
     fn variable(&self, symbol: &str) -> Result<(Address, usize)> {
         let found = Symbols::read(&self.code)?.locate(symbol);
-        let (distance, bytes) = found.ok_or_else(|| error!(InvalidArgument, "the kernel has no variable '{symbol}'"))?;
+        let (distance, bytes) =
+            found.ok_or_else(|| error!(InvalidArgument, "the kernel has no variable '{symbol}'"))?;
         Ok(((self.entry(crate::compile::host::ENTRY)? as usize as u64).wrapping_add(distance), bytes))
     }
 }

@@ -33,11 +33,14 @@ impl Runner {
         let (next, failure) = (AtomicU64::new(0), OnceCell::new());
         let work = || {
             let mut stacks = function.needs_fibers.then(|| self.spare_stacks.lock().pop().unwrap_or_default());
-            let batches = std::iter::repeat_with(|| next.fetch_add(batch, Relaxed)).take_while(|first| *first < block_count);
+            let batches =
+                std::iter::repeat_with(|| next.fetch_add(batch, Relaxed)).take_while(|first| *first < block_count);
             let numbers = batches.flat_map(|first| first..block_count.min(first + batch));
             for number in numbers.take_while(|_| failure.get().is_none()) {
-                let index = [number % columns, number / columns % rows, number / columns / rows].map(|part| part as u32);
-                let block = Block { grid_size: shape.blocks, block_size: shape.block, index, arguments: arguments.as_ptr() };
+                let index =
+                    [number % columns, number / columns % rows, number / columns / rows].map(|part| part as u32);
+                let block =
+                    Block { grid_size: shape.blocks, block_size: shape.block, index, arguments: arguments.as_ptr() };
                 // SAFETY: the caller's promise; a kernel that needs fibers gets them.
                 let outcome = unsafe {
                     match &mut stacks {

@@ -31,7 +31,14 @@ impl Context {
         // SAFETY: the output is a local.
         unsafe { call!(driver, cuDevicePrimaryCtxRetain(&mut handle, device)) }?;
         let zero = || AtomicU64::new(0);
-        let mut context = Self { driver, device, handle: handle.into(), id: zero(), generation: zero(), spare_events: Mutex::default() };
+        let mut context = Self {
+            driver,
+            device,
+            handle: handle.into(),
+            id: zero(),
+            generation: zero(),
+            spare_events: Mutex::default(),
+        };
         // SAFETY: the context was just retained.
         unsafe { call!(driver, cuCtxGetId(handle, context.id.get_mut())) }?;
         Ok(context)
@@ -75,7 +82,11 @@ impl Context {
 
     #[inline]
     pub fn enter(&self) -> Result<Current> {
-        let generation = self.generation()?;
+        self.push(self.generation()?)
+    }
+
+    #[inline]
+    fn push(&self, generation: u64) -> Result<Current> {
         // SAFETY: the handle is retained and live.
         unsafe { call!(self.driver, cuCtxPushCurrent_v2(self.handle.load(Acquire))) }?;
         Ok(Current { driver: self.driver, generation, _this_thread_only: PhantomData })
@@ -84,9 +95,16 @@ impl Context {
     /// Enters on behalf of an object that a reset since `generation` would have destroyed.
     #[inline]
     pub fn enter_for(&self, generation: u64) -> Result<Current> {
-        let current = self.enter()?;
-        ensure!(current.generation == generation, ContextLost, "another library reset the GPU, which destroyed this object; make it again");
-        Ok(current)
+        self.generation()?;
+        self.reenter_for(generation)
+    }
+
+    /// The same, in the course of a call that has looked for a reset already.
+    #[inline]
+    pub fn reenter_for(&self, generation: u64) -> Result<Current> {
+        let survives = self.generation.load(Acquire) == generation;
+        ensure!(survives, ContextLost, "another library reset the GPU, which destroyed this object; make it again");
+        self.push(generation)
     }
 }
 

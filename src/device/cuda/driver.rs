@@ -4,7 +4,9 @@
 //! lacks the codes of newer drivers, so the functions are looked up here and their results kept as integers.
 
 use crate::base::{Error, Result, ensure, error, process};
-use cudarc::driver::sys::{self, CUcontext, CUdevice, CUdeviceptr, CUevent, CUfunction, CUmemoryPool, CUmodule, CUstream};
+use cudarc::driver::sys::{
+    self, CUcontext, CUdevice, CUdeviceptr, CUevent, CUfunction, CUmemoryPool, CUmodule, CUstream,
+};
 use once_cell::sync::OnceCell;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
@@ -155,14 +157,23 @@ pub fn presence() -> Result<&'static Presence> {
         let started = unsafe { (driver.cuInit)(0) };
         process::renew_exit_hook();
         match started {
-            Code::NO_DEVICE => return Ok(Presence::Absent("the NVIDIA driver sees no GPU (is CUDA_VISIBLE_DEVICES set?)".into())),
-            Code::STUB_LIBRARY => return Ok(Presence::Absent("the libcuda that was found is the toolkit's stub, not a driver".into())),
+            Code::NO_DEVICE => {
+                return Ok(Presence::Absent("the NVIDIA driver sees no GPU (is CUDA_VISIBLE_DEVICES set?)".into()));
+            }
+            Code::STUB_LIBRARY => {
+                return Ok(Presence::Absent("the libcuda that was found is the toolkit's stub, not a driver".into()));
+            }
             code => driver.check(code, "cuInit").map_err(|error| {
                 error.about("the NVIDIA driver does not start (check nvidia-smi, or set KEEL_DEVICE=cpu to do without)")
             })?,
         }
         let version = driver.version()?;
-        ensure!(version >= OLDEST_VERSION, Driver, "the NVIDIA driver is for CUDA {}; install one for 12.0 or later", version / 1000);
+        ensure!(
+            version >= OLDEST_VERSION,
+            Driver,
+            "the NVIDIA driver is for CUDA {}; install one for 12.0 or later",
+            version / 1000
+        );
         Ok(Presence::Ready(Box::new(driver)))
     })
 }

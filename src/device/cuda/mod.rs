@@ -46,11 +46,18 @@ impl Gpu {
         let driver = match driver::presence()? {
             Presence::Ready(driver) => driver,
             Presence::Absent(why) => {
-                return Err(error!(NoDevice, "cannot open cuda:{ordinal}: {why}. Mend that, or use the device cpu or auto"));
+                return Err(error!(
+                    NoDevice,
+                    "cannot open cuda:{ordinal}: {why}. Mend that, or use the device cpu or auto"
+                ));
             }
         };
         let count = count()?;
-        ensure!(ordinal < count, NoDevice, "there is no cuda:{ordinal}: the driver sees {count} GPU(s), numbered from 0");
+        ensure!(
+            ordinal < count,
+            NoDevice,
+            "there is no cuda:{ordinal}: the driver sees {count} GPU(s), numbered from 0"
+        );
         let mut device = 0;
         // SAFETY: the output is a local.
         unsafe { call!(driver, cuDeviceGet(&mut device, ordinal as i32)) }?;
@@ -73,7 +80,8 @@ impl Gpu {
         let get = |attribute| self.attribute(attribute);
         let triple = |[x, y, z]: [_; 3]| -> Result<_> { Ok([get(x)?, get(y)?, get(z)?]) };
         let driver_version = self.driver.version()? as u32;
-        let architecture = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let architecture = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+            + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
         Ok(Properties {
             id: DeviceName::Cuda(self.ordinal),
             name: std::ffi::CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
@@ -82,9 +90,18 @@ impl Gpu {
             memory_bytes: memory_bytes as u64,
             multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             max_threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            max_block: triple([CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z])?,
-            max_grid: triple([CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z])?,
-            max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?.max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?),
+            max_block: triple([
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+            ])?,
+            max_grid: triple([
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+            ])?,
+            max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+                .max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?),
             capabilities: Capabilities { raw_pointers: true, binary_kernels: true, is_host: false },
         })
     }
@@ -100,7 +117,8 @@ impl CudaDevice {
         let gpu = Gpu::find(ordinal)?;
         let properties = gpu.properties()?;
         let has_pools = gpu.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
-        let context = Context::retain(gpu.driver, gpu.device).map_err(|error| error.about(format_args!("cannot open cuda:{ordinal}")))?;
+        let context = Context::retain(gpu.driver, gpu.device)
+            .map_err(|error| error.about(format_args!("cannot open cuda:{ordinal}")))?;
         Ok(Self { properties, heap: Arc::new(Heap::new(Arc::new(context), has_pools)) })
     }
 
@@ -143,12 +161,23 @@ impl Device for CudaDevice {
         let size = Bytes(bytes as u64);
         // SAFETY: the caller keeps the range mapped until the registration is dropped.
         match unsafe { (driver.cuMemHostRegister_v2)(start, bytes, sys::CU_MEMHOSTREGISTER_PORTABLE) } {
-            Code::ALREADY_REGISTERED => Err(error!(InvalidArgument, "some of this memory is pinned already; register each range once")),
-            Code::INVALID_VALUE => Err(error!(InvalidArgument, "the driver cannot pin these {size}; they must be ordinary, writable memory")),
-            Code::OUT_OF_MEMORY => Err(error!(OutOfMemory, "the system cannot pin {size} more; release other pinned memory")),
+            Code::ALREADY_REGISTERED => {
+                Err(error!(InvalidArgument, "some of this memory is pinned already; register each range once"))
+            }
+            Code::INVALID_VALUE => Err(error!(
+                InvalidArgument,
+                "the driver cannot pin these {size}; they must be ordinary, writable memory"
+            )),
+            Code::OUT_OF_MEMORY => {
+                Err(error!(OutOfMemory, "the system cannot pin {size} more; release other pinned memory"))
+            }
             code => driver.check(code, "cuMemHostRegister"),
         }?;
-        Ok(Box::new(Registration { context: self.context().clone(), start: Raw(start), generation: current.generation }))
+        Ok(Box::new(Registration {
+            context: self.context().clone(),
+            start: Raw(start),
+            generation: current.generation,
+        }))
     }
 }
 

@@ -25,7 +25,9 @@ impl CudaModule {
         let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len() - 1)];
         let mut raw = ptr::null_mut();
         // SAFETY: the compile layer has checked that the code is whole, and the log has the stated room.
-        let result = unsafe { (context.driver.cuModuleLoadDataEx)(&mut raw, code.as_ptr(), 2, options.as_mut_ptr(), values.as_mut_ptr()) };
+        let result = unsafe {
+            (context.driver.cuModuleLoadDataEx)(&mut raw, code.as_ptr(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+        };
         ensure!(
             !result.blames_the_binary(),
             Compile,
@@ -149,7 +151,17 @@ impl Function for CudaFunction {
         let _current = self.context.enter_for(self.generation)?;
         let (driver, mut blocks) = (self.context.driver, 0);
         // SAFETY: the function is live, and the output is a local.
-        unsafe { call!(driver, cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, self.raw.0, threads as i32, shared_bytes as usize)) }?;
+        unsafe {
+            call!(
+                driver,
+                cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &mut blocks,
+                    self.raw.0,
+                    threads as i32,
+                    shared_bytes as usize
+                )
+            )
+        }?;
         Ok(blocks as u32)
     }
 }

@@ -50,7 +50,22 @@ impl CudaStream {
         let LaunchShape { blocks: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
         // SAFETY: the driver copies the arguments before it returns; the rest is the caller's promise.
         unsafe {
-            call!(self.context().driver, cuLaunchKernel(function.raw.0, gx, gy, gz, bx, by, bz, shared_bytes, self.raw.0, ptr::null_mut(), extra))
+            call!(
+                self.context().driver,
+                cuLaunchKernel(
+                    function.raw.0,
+                    gx,
+                    gy,
+                    gz,
+                    bx,
+                    by,
+                    bz,
+                    shared_bytes,
+                    self.raw.0,
+                    ptr::null_mut(),
+                    extra
+                )
+            )
         }
     }
 }
@@ -69,7 +84,7 @@ impl Stream for CudaStream {
     }
 
     unsafe fn submit(&self, command: &Command) -> Result {
-        let _current = self.context().enter_for(self.generation)?;
+        let _current = self.context().reenter_for(self.generation)?;
         let (driver, stream) = (self.context().driver, self.raw.0);
         // SAFETY: the context is current, the stream is live, and the caller vouches for the memory.
         unsafe {
@@ -80,7 +95,9 @@ impl Stream for CudaStream {
                 Command::Fill { to, pattern, count } => match *pattern {
                     [a] => call!(driver, cuMemsetD8Async(to, a, count, stream)),
                     [a, b] => call!(driver, cuMemsetD16Async(to, u16::from_ne_bytes([a, b]), count, stream)),
-                    [a, b, c, d] => call!(driver, cuMemsetD32Async(to, u32::from_ne_bytes([a, b, c, d]), count, stream)),
+                    [a, b, c, d] => {
+                        call!(driver, cuMemsetD32Async(to, u32::from_ne_bytes([a, b, c, d]), count, stream))
+                    }
                     _ => unreachable!("a pattern has 1, 2 or 4 bytes"),
                 },
                 Command::Launch { function, shape, arguments } => self.launch(own(function), shape, arguments),

@@ -11,9 +11,8 @@ use super::{Memory, Queue};
 use crate::base::{Counter, Result};
 use crate::device::{Address, Command};
 
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// Up to this size, the driver's own handling of ordinary memory is at least as fast as staging.
+const SHORT_PATH_BYTES: usize = 448 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -28,11 +27,6 @@ impl Direction {
             Self::Down => Command::Download { from: device, to: host, bytes },
         }
     }
-
-    /// Up to this size, the driver's own handling of ordinary memory is as fast as ours.
-    fn short_path_bytes(self) -> usize {
-        knob("K_SHORT", 65536)
-    }
 }
 
 impl Memory {
@@ -40,7 +34,13 @@ impl Memory {
     ///
     /// # Safety
     /// Both sides must be valid for the region's bytes, and if it is under way stay so until the queue is synchronised.
-    pub unsafe fn begin_transfer(&self, queue: &Queue, direction: Direction, host: &HostRegion, device: Address) -> Result<bool> {
+    pub unsafe fn begin_transfer(
+        &self,
+        queue: &Queue,
+        direction: Direction,
+        host: &HostRegion,
+        device: Address,
+    ) -> Result<bool> {
         let bytes = host.bytes();
         if bytes == 0 {
             return Ok(false);
@@ -49,7 +49,7 @@ impl Memory {
         // SAFETY: the caller's promise.
         let submit = |start| unsafe { queue.submit(&direction.command(start, device, bytes)) };
 
-        let is_short = bytes <= direction.short_path_bytes();
+        let is_short = bytes <= SHORT_PATH_BYTES;
         let is_host = self.device.properties().capabilities.is_host;
         if let Some(start) = host.contiguous() {
             let range = start as usize..start as usize + bytes;
@@ -66,7 +66,11 @@ impl Memory {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            if is_short || is_host { through_buffer(queue, direction, host, device) } else { self.staging.transfer(&self.device, queue, direction, host, device) }
+            if is_short || is_host {
+                through_buffer(queue, direction, host, device)
+            } else {
+                self.staging.transfer(&self.device, queue, direction, host, device)
+            }
         }
         .map(|()| false)
     }
@@ -84,11 +88,13 @@ unsafe fn through_buffer(queue: &Queue, direction: Direction, host: &HostRegion,
         // SAFETY: the piece lies within both sides, and the buffer has room for it until the wait.
         unsafe {
             if direction == Direction::Up {
-                host.copy(direction, piece.clone(), buffer.as_mut_ptr(), false);
+                host.copy(direction, piece.clone(), buffer.as_mut_ptr());
             }
-            queue.submit(&direction.command(buffer.as_mut_ptr(), device + start as u64, piece.len())).and(queue.synchronize())?;
+            queue
+                .submit(&direction.command(buffer.as_mut_ptr(), device + start as u64, piece.len()))
+                .and(queue.synchronize())?;
             if direction == Direction::Down {
-                host.copy(direction, piece, buffer.as_mut_ptr(), false);
+                host.copy(direction, piece, buffer.as_mut_ptr());
             }
         }
     }

@@ -44,14 +44,19 @@ impl HostRegion {
     ///
     /// # Safety
     /// The region must be valid, the range within it, and `packed` valid for the range's length.
-    pub(super) unsafe fn copy(&self, direction: Direction, range: Range<usize>, packed: *mut u8, bypass_cache: bool) {
-        let sides = |scattered, packed| if direction == Direction::Up { (scattered, packed) } else { (packed, scattered) };
+    pub(super) unsafe fn copy(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
+        let sides =
+            |scattered, packed| if direction == Direction::Up { (scattered, packed) } else { (packed, scattered) };
         // A constant size turns the copy of a small element into one move.
         macro_rules! copy_runs_of {
             ($size:expr) => {
                 self.for_each_run(range, packed, |scattered, packed, bytes| {
                     let (from, to) = sides(scattered, packed);
-                    if bytes == $size { std::ptr::copy_nonoverlapping(from, to, $size) } else { std::ptr::copy_nonoverlapping(from, to, bytes) }
+                    if bytes == $size {
+                        std::ptr::copy_nonoverlapping(from, to, $size)
+                    } else {
+                        std::ptr::copy_nonoverlapping(from, to, bytes)
+                    }
                 })
             };
         }
@@ -63,7 +68,7 @@ impl HostRegion {
                 3 => copy_runs_of!(3),
                 4 => copy_runs_of!(4),
                 8 => copy_runs_of!(8),
-                MIN_STREAMING_RUN.. if bypass_cache => {
+                MIN_STREAMING_RUN.. => {
                     self.for_each_run(range, packed, |scattered, packed, bytes| {
                         let (from, to) = sides(scattered, packed);
                         streaming::copy(from, to, bytes);
@@ -109,7 +114,6 @@ mod tests {
             element in prop::sample::select(vec![1usize, 2, 3, 4, 8, 16, 1100]),
             axes in prop::collection::vec((1usize..5, -40isize..40), 0..4),
             cuts in (0.0..=1.0, 0.0..=1.0),
-            bypass_cache: bool,
         ) {
             let mut host: Vec<u8> = (0..4000u32).map(|index| (index * 7 + index / 256) as u8).collect();
             let mut offsets: Vec<isize> = (1000..1000 + element as isize).collect();
@@ -123,7 +127,7 @@ mod tests {
             let range = cut(f64::min(cuts.0, cuts.1))..cut(f64::max(cuts.0, cuts.1));
             let mut packed = vec![0; range.len()];
             // SAFETY: the strides stay within `host`.
-            unsafe { region.copy(Direction::Up, range.clone(), packed.as_mut_ptr(), bypass_cache) };
+            unsafe { region.copy(Direction::Up, range.clone(), packed.as_mut_ptr()) };
             prop_assert_eq!(packed, offsets[range].iter().map(|offset| host[*offset as usize]).collect::<Vec<_>>());
         }
     }

@@ -4,7 +4,7 @@
 //! the device moves others. The calling thread leads: it alone talks to the driver, and it copies too while few
 //! helpers have woken.
 
-use super::{Direction, HostRegion, knob};
+use super::{Direction, HostRegion};
 use crate::base::threads::Pool;
 use crate::base::{Counter, Result, settings};
 use crate::device::{Address, Device, Event};
@@ -16,37 +16,59 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-const RING_BYTES: usize = 64 << 20;
+const RING_BYTES: usize = 32 << 20;
+/// What one thread takes at a time. Smaller transfers use the smaller end, to spread over more threads.
+const CHUNK_BYTES: std::ops::RangeInclusive<usize> = 64 << 10..=256 << 10;
+/// The most that one command moves.
+const BATCH_BYTES: usize = 1 << 20;
+/// Waking a helper pays when it has this much to copy.
+const BYTES_PER_HELPER: usize = 256 << 10;
+/// With this many helpers at work, the leader does best to attend to the device alone.
+const ENOUGH_HELPERS: usize = 3;
 /// Rings beyond this many, made when clients transfer at the same time, are not kept.
 const MAX_SPARE_RINGS: usize = 8;
 
-#[derive(Default)]
 pub struct Staging {
+    threads: usize,
     spare_rings: Mutex<Vec<Pinned>>,
     helpers: OnceCell<Pool>,
 }
 
 impl Staging {
+    pub fn new() -> Result<Self> {
+        let threads = settings::TRANSFER_THREADS.get()? as usize;
+        Ok(Self { threads, spare_rings: Mutex::default(), helpers: OnceCell::new() })
+    }
+
     /// # Safety
     /// Both sides must be valid for the region's bytes.
-    pub unsafe fn transfer(&self, device: &Arc<dyn Device>, queue: &Queue, direction: Direction, host: &HostRegion, address: Address) -> Result {
+    pub unsafe fn transfer(
+        &self,
+        device: &Arc<dyn Device>,
+        queue: &Queue,
+        direction: Direction,
+        host: &HostRegion,
+        address: Address,
+    ) -> Result {
         let spare = self.spare_rings.lock().pop();
         let ring = spare.map_or_else(|| Pinned::allocate(device, RING_BYTES, Counter::StagingBytes), Ok)?;
         ring.renew(queue.generation)?;
-        super::streaming::MODE.store(knob("K_MODE", 0), Relaxed);
         let job = Job::new(direction, host, &ring);
         // Helpers spin while they wait for the device, so they must not be left waiting behind a long kernel.
         if direction == Direction::Down || job.chunks > job.slots.len() {
             queue.synchronize()?;
         }
 
-        let threads = settings::TRANSFER_THREADS.get()? as usize;
-        let helpers = (threads - 1).min(host.bytes() / knob("K_PER", 512 << 10));
+        let helpers = (self.threads - 1).min(host.bytes() / BYTES_PER_HELPER);
         // SAFETY: the caller's promise; the ring is ours until the wait below.
         let lead = || unsafe { job.lead(queue, address) };
         let outcome = match helpers {
             0 => lead(),
-            _ => self.helpers.get_or_try_init(|| Pool::new("keel-transfer", 15))?.run_with_helpers(helpers, &|| job.help(), lead),
+            _ => self.helpers.get_or_try_init(|| Pool::new("keel-transfer", self.threads - 1))?.run_with_helpers(
+                helpers,
+                &|| job.help(),
+                lead,
+            ),
         };
         outcome.and(queue.synchronize())?;
 
@@ -70,7 +92,6 @@ struct Job<'a> {
     bytes: usize,
     chunk_bytes: usize,
     chunks: usize,
-    bypass_cache: bool,
     /// For each slot of the ring, one more than the last chunk whose host copy is done.
     slots: Vec<AtomicUsize>,
     /// The first chunk that no thread has taken.
@@ -84,8 +105,8 @@ struct Job<'a> {
 impl<'a> Job<'a> {
     fn new(direction: Direction, host: &'a HostRegion, ring: &Pinned) -> Self {
         let bytes = host.bytes();
-        let chunk_bytes = (bytes / 64).next_power_of_two().clamp(64 << 10, knob("K_CHUNK", 256 << 10));
-        let slots = knob("K_RING", 16 << 20) / chunk_bytes;
+        let chunk_bytes = (bytes / 64).next_power_of_two().clamp(*CHUNK_BYTES.start(), *CHUNK_BYTES.end());
+        let slots = RING_BYTES / chunk_bytes;
         Self {
             direction,
             host,
@@ -93,7 +114,6 @@ impl<'a> Job<'a> {
             bytes,
             chunk_bytes,
             chunks: bytes.div_ceil(chunk_bytes),
-            bypass_cache: bytes >= knob("K_NT", 1 << 20),
             slots: (0..slots).map(|_| AtomicUsize::new(0)).collect(),
             next: Padded::default(),
             limit: Padded(AtomicUsize::new(if direction == Direction::Up { slots } else { 0 })),
@@ -116,7 +136,7 @@ impl<'a> Job<'a> {
         };
         let (in_ring, range) = self.locate(chunk, chunk + 1);
         // SAFETY: the chunk is below the limit, so the device is not using its slot, and no other thread took it.
-        unsafe { self.host.copy(self.direction, range, in_ring, self.bypass_cache) };
+        unsafe { self.host.copy(self.direction, range, in_ring) };
         self.slots[chunk % self.slots.len()].store(chunk + 1, Release);
         true
     }
@@ -142,8 +162,7 @@ impl<'a> Job<'a> {
         let _ending = Ending(&self.is_over);
 
         let (is_up, slots) = (self.direction == Direction::Up, self.slots.len());
-        let largest_batch = (knob("K_BATCH", 2 << 20) / self.chunk_bytes).max(1);
-        let lead_below = knob("K_LEAD", 3);
+        let largest_batch = BATCH_BYTES / self.chunk_bytes;
         let mut in_flight: VecDeque<(usize, Box<dyn Event>)> = VecDeque::new();
         let (mut copied, mut issued, mut patience) = (0, 0, Patience::default());
         while (if is_up { issued } else { copied }) < self.chunks {
@@ -160,7 +179,11 @@ impl<'a> Job<'a> {
             // Few large copies use the bus best, but it must never stand idle. So a download's batches start small,
             // to give the helpers work early, and shrink at the end, which leaves them little to finish.
             let ready = (if is_up { copied } else { copied + slots }).min(self.chunks);
-            let batch = if is_up { largest_batch } else { (issued / 2).min((self.chunks - issued) / 3).clamp(1, largest_batch) };
+            let batch = if is_up {
+                largest_batch
+            } else {
+                (issued / 2).min((self.chunks - issued) / 3).clamp(1, largest_batch)
+            };
             let wanted = (issued + batch).min((issued / slots + 1) * slots).min(self.chunks);
             let end = wanted.min(ready);
             let issues = end > issued && (end == wanted || in_flight.len() < 2);
@@ -171,7 +194,7 @@ impl<'a> Job<'a> {
                 in_flight.push_back((end, queue.record(false)?));
                 issued = end;
             }
-            let may_copy = self.helpers_at_work.load(Relaxed) < lead_below;
+            let may_copy = self.helpers_at_work.load(Relaxed) < ENOUGH_HELPERS;
             patience.wait_unless(issues || (may_copy && self.copy_one()));
         }
         Ok(())

@@ -19,7 +19,9 @@ mod x86 {
 
     const LINE: usize = 64;
     const PAGE: usize = 4096;
-    pub static MODE: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    /// The processor's prefetcher stops at the end of a page, so several pages are read side by side.
+    const PAGES: usize = 4;
+    const PREFETCH_DISTANCE: usize = 4 * LINE;
 
     /// Other threads and the device may not see the bytes until [`fence`].
     ///
@@ -32,15 +34,7 @@ mod x86 {
         unsafe {
             copy_nonoverlapping(from, to, head);
             if body > 0 {
-                let (f, t) = (from.add(head), to.add(head));
-                match MODE.load(std::sync::atomic::Ordering::Relaxed) {
-                    0 => copy_lines::<1, 2048>(f, t, body),
-                    1 => copy_lines::<4, 256>(f, t, body),
-                    2 => copy_lines::<4, { 4 * PAGE }>(f, t, body),
-                    3 => copy_lines::<8, 256>(f, t, body),
-                    4 => copy_lines::<1, 8192>(f, t, body),
-                    _ => copy_nonoverlapping(f, t, body),
-                }
+                copy_lines(from.add(head), to.add(head), body);
             }
             copy_nonoverlapping(from.add(head + body), to.add(head + body), bytes - head - body);
         }
@@ -49,10 +43,11 @@ mod x86 {
     /// # Safety
     /// As for [`copy`], with `to` and `bytes` multiples of a line.
     #[target_feature(enable = "avx2")]
-    unsafe fn copy_lines<const PAGES: usize, const AHEAD: usize>(from: *const u8, to: *mut u8, bytes: usize) {
+    unsafe fn copy_lines(from: *const u8, to: *mut u8, bytes: usize) {
         // SAFETY: every line is within the range, and a prefetch may name any address.
         let copy_line = |at: usize| unsafe {
-            _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(at + AHEAD).cast());
+            // Non-temporal, because the device is slow to overwrite lines of the ring that a core still caches.
+            _mm_prefetch::<_MM_HINT_NTA>(from.wrapping_add(at + PREFETCH_DISTANCE).cast());
             let halves = [0, 32].map(|half| _mm256_loadu_si256(from.add(at + half).cast()));
             _mm256_stream_si256(to.add(at).cast(), halves[0]);
             _mm256_stream_si256(to.add(at + 32).cast(), halves[1]);
@@ -71,4 +66,3 @@ mod x86 {
         unsafe { _mm_sfence() }
     }
 }
-pub use x86::MODE;

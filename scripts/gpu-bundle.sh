@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Copies the built tests and benchmarks into one folder that needs no Rust and no network. Usage: gpu-bundle.sh FOLDER
+set -euo pipefail
+cd "$(dirname "$0")/.."
+bundle=${1:?usage: gpu-bundle.sh FOLDER}
+
+rm -rf "$bundle"
+mkdir -p "$bundle"
+tar -c --exclude=__pycache__ --exclude='*.pdb' pyproject.toml include tests bench examples matlab dotnet/Keel.Tests/Tests.cs \
+    target/release/libkeel.so build/{bench,dotnet,examples,mex,standin,tests} | tar -x -C "$bundle"
+strip "$bundle/target/release/libkeel.so"
+ln -sf ../../target/release/libkeel.so "$bundle/build/dotnet/libkeel.so"
+cp scripts/run-on-gpu.sh "$bundle/run.sh"
+echo "$bundle is ready ($(du -sh "$bundle" | cut -f1)). On the GPU machine, run its run.sh."

@@ -1,0 +1,96 @@
+"""One suite for every device. A test that needs a GPU is skipped without one, unless --require-gpu is given."""
+
+import ctypes
+import functools
+import os
+import sys
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.abi import ROOT, counter, keel, returned  # noqa: E402
+from support.client import Client  # noqa: E402
+from support.driver import Driver  # noqa: E402
+from support.process import run  # noqa: E402
+
+IS_FRESH_PROCESS = "KEEL_TEST_FRESH" in os.environ
+LEAK_COUNTERS = ["clients", "handles", "device_bytes", "pinned_bytes"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="fail without a GPU")
+    parser.addoption("--only-gpu", action="store_true", help="leave out what runs on cpu or the stand-in")
+
+
+@functools.cache
+def has_gpu():
+    return returned(keel.device_count, kind=ctypes.c_int32) > 1
+
+
+def pytest_sessionstart(session):
+    if session.config.getoption("--require-gpu") and not has_gpu():
+        pytest.exit("there is no GPU, and this is the GPU suite", returncode=1)
+
+
+def target_of(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("target")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--only-gpu"):
+        items[:] = [item for item in items if target_of(item) == "cuda"]
+
+
+def pytest_runtest_setup(item):
+    if target_of(item) == "cuda" and not IS_FRESH_PROCESS and not has_gpu():
+        pytest.skip("needs a GPU")
+
+
+def pytest_generate_tests(metafunc):
+    """Tests run on cpu and cuda unless they say otherwise with @on."""
+    is_chosen = any(mark.args[0] == "target" for mark in metafunc.definition.iter_markers("parametrize"))
+    if "target" in metafunc.fixturenames and not is_chosen:
+        metafunc.parametrize("target", ["cpu", "cuda"])
+
+
+def is_delegated(item):
+    needs_own_process = item.get_closest_marker("fresh") or (
+        target_of(item) == "standin" and "gpu" in item.fixturenames
+    )
+    return needs_own_process and not IS_FRESH_PROCESS
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if not is_delegated(pyfuncitem):
+        return None
+    mark = pyfuncitem.get_closest_marker("fresh")
+    variables = (mark.kwargs if mark else {}) | {"KEEL_TEST_FRESH": 1, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+    command = [sys.executable, "-m", "pytest", pyfuncitem.nodeid]
+    assert "1 passed" in run(command, target_of(pyfuncitem) or "cpu", cwd=ROOT, **variables).stdout
+    return True
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    if not IS_FRESH_PROCESS:
+        os.environ["KEEL_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def gpu(request, target):
+    """A client on the target. The test fails if closing it does not bring the counters back."""
+    if is_delegated(request.node):
+        yield None
+        return
+    before = {name: counter(name) for name in LEAK_COUNTERS}
+    with Client("cpu" if target == "cpu" else "cuda") as client:
+        yield client
+    assert {name: counter(name) for name in LEAK_COUNTERS} == before
+
+
+@pytest.fixture
+def driver(request):
+    return None if is_delegated(request.node) else Driver()

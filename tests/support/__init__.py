@@ -1,0 +1,20 @@
+import pytest
+
+
+def on(*targets):
+    """Chooses among cpu, cuda and standin."""
+    return pytest.mark.parametrize("target", targets)
+
+
+fresh = pytest.mark.fresh
+
+SCALE = """__global__ void scale(double *x, double factor, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) x[i] *= factor;
+}"""
+
+# Takes `cycles` to store its value, so that anything not ordered after it sees the old one.
+SLOW_FILL = """__global__ void slow_fill(int *x, int value, long long cycles) {
+    for (long long start = clock64(); clock64() - start < cycles;) {}
+    x[blockIdx.x * blockDim.x + threadIdx.x] = value;
+}"""

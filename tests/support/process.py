@@ -1,0 +1,36 @@
+"""Child processes, with the environment that selects a device."""
+
+import os
+import subprocess
+
+from .abi import ROOT
+
+BUILD = ROOT / "build"
+
+
+def environment_for(target):
+    """`target` is cpu, cuda, or standin: the cuda device on the stand-in driver."""
+    environment = {"KEEL_DEVICE": "cpu" if target == "cpu" else "cuda"}
+    if target == "standin":
+        environment["LD_LIBRARY_PATH"] = f"{BUILD / 'standin'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    return environment
+
+
+def run(command, target, *, timeout=240, status=0, cwd=None, **variables):
+    environment = os.environ | environment_for(target) | {name: str(value) for name, value in variables.items()}
+    result = subprocess.run(
+        [str(part) for part in command], env=environment, cwd=cwd, timeout=timeout, capture_output=True, text=True
+    )
+    assert result.returncode == status, f"status {result.returncode}\n{result.stdout}\n{result.stderr}"
+    return result
+
+
+def thread_names():
+    names = []
+    for task in os.listdir("/proc/self/task"):
+        try:
+            with open(f"/proc/self/task/{task}/comm") as name:
+                names.append(name.read().strip())
+        except OSError:
+            continue
+    return names
