@@ -13,7 +13,7 @@ STRICT := -Wall -Wextra -Werror
 CFLAGS := -std=gnu11 -O2 $(STRICT) -Iinclude
 # Relative, so that the tree can be moved whole.
 LINK_KEEL := -Ltarget/release -lkeel '-Wl,-rpath,$$ORIGIN/../../target/release' -pthread -ldl
-mex = CFLAGS="-std=gnu11 -O2 $(STRICT)" mkoctfile --mex -R2018a -Iinclude -Imatlab -Ltarget/release \
+mex = CFLAGS="-std=gnu11 -O2 $(STRICT)" mkoctfile --mex $(2) -Iinclude -Imatlab -Ltarget/release \
 	'-Wl,-rpath,\$$ORIGIN/$(1)/target/release' -o $@ $(filter %.c,$^) -lkeel
 
 DOTNET := DOTNET_ROOT=$(CURDIR)/.tools/dotnet DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 \
@@ -70,8 +70,9 @@ build/standin/libcuda.so.1: $(wildcard tests/standin/*)
 matlab: matlab/keel_gateway.mex
 
 matlab/keel_gateway.mex: $(wildcard matlab/gateway/*) matlab/keel_mex.h $(LIBRARY) | setup-octave
-	$(call mex,..)
+	$(call mex,..,-R2018a)
 
+# Octave 7 never unmaps a file built with -R2018a, and the reload tests need that to happen.
 vpath %.c examples tests/matlab
 build/mex/%.mex: %.c matlab/keel_mex.h $(LIBRARY) | setup-octave
 	@mkdir -p $(@D)

@@ -60,7 +60,7 @@ def test_any_pointer_may_be_null_and_any_handle_wrong(gpu, tmp_path):
 
     spoiled = 0
     for name, signature in signatures.items():
-        parsed = [re.fullmatch(r"(.*?)\s*(\w+)", parameter).groups() for parameter in signature.parameters]
+        parsed = [re.fullmatch(r"(?:struct )?(.*?)\s*(\w+)", parameter).groups() for parameter in signature.parameters]
         for position, (kind, parameter) in enumerate(parsed if signature.returns_status else []):
             is_optional = {parameter, f"{name.removesuffix('_file').split('_')[-1]}.{parameter}"} & optional
             if is_optional or not ("*" in kind or (kind in good and kind not in ("keel_arg", "size_t"))):

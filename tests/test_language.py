@@ -122,7 +122,8 @@ def test_atomics_hold_across_blocks(gpu):
         atomicAdd(&in_block, v), atomicSub(&i32[1], v), atomicMin(&i32[2], v), atomicMax(&i32[3], v);
         atomicOr(&i32[4], v & 0x550), atomicXor(&i32[5], v), atomicExch(&i32[6], 8);
         for (int old = i32[7], seen; threadIdx.x < 2 && (seen = atomicCAS(&i32[7], old, old + 2)) != old;) old = seen;
-        atomicInc(&u32[0], 999), atomicDec(&u32[1], 999), atomicAdd(u64, 1ull << 33), atomicAdd(f, 1.f), atomicAdd(d, .5 * v);
+        atomicInc(&u32[0], 999), atomicDec(&u32[1], 999);
+        atomicAdd(u64, 1ull << 33), atomicAdd(f, 1.f), atomicAdd(d, .5 * v);
         __syncthreads();
         if (threadIdx.x == 0) atomicAdd(&i32[0], in_block);
     }"""

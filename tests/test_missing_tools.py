@@ -30,7 +30,7 @@ def test_with_no_gpu_and_no_compiler(target, tmp_path, monkeypatch):
     with Client("auto") as client:
         assert (client.id, "sees no GPU" in client.warnings("cpu_fallback")[0]) == ("cpu", True)
     monkeypatch.setenv("PATH", str(tmp_path))
-    with refused("no_device", r"sees no GPU, and the cpu device needs a C\+\+ compiler.*install g\+\+"):
+    with refused("no_device", r"sees no GPU.*, and the cpu device needs a C\+\+ compiler.*install g\+\+"):
         Client("auto")
     with Client("cpu") as client:
         assert client.download(client.upload(np.array(1.5))) == 1.5

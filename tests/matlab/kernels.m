@@ -19,7 +19,7 @@ function kernels()
     assert_error(@() feval(k, keel.Array(1), 1, 1, 1, 1), 'keel:invalid_argument', 'argument 1 (const float *a)');
     assert_error(@() feval(k, 1, 1, 1, 1, 1.5), 'keel:invalid_argument', 'argument 5');
     assert_error(@() feval(k, 1, 1, 1, [1 2], 1), 'keel:invalid_argument', 'Argument 4');
-    assert_error(@() keel.Kernel('__global__ void k() { int a = 1 %s; }'), 'keel:compile', '%s');
+    assert_error(@() keel.Kernel('#error 100%s sure'), 'keel:compile', '100%s sure');
     assert_error(@() keel.Kernel('absent.cu'), 'keel:file', 'absent.cu');
     assert(probe('handles'), before);
 
