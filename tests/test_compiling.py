@@ -84,6 +84,14 @@ def test_files_include_paths_and_defines(gpu, tmp_path):
 
 
 @everywhere
+def test_a_define_may_have_any_name(gpu):
+    source = "__global__ void k(T *out) { assert(false); *out = SQUARE(x) + value; }"
+    kernel = gpu.compile(source, defines=["T=short", "x=2", "value=3", "SQUARE(a)=((a) * (a))", "NDEBUG"])
+    assert described(keel.kernel_parameter, "parameter_info", kernel, 0).dtype == K.I16
+    gpu.launch(kernel, exact(1, 1), np.zeros(1, "i2"))
+
+
+@everywhere
 def test_the_usual_headers_are_supplied(gpu):
     headers = "stdint.h cstdint math.h cmath float.h limits.h stdio.h assert.h cuda.h cuda_runtime.h tmwtypes.h"
     headers += " device_launch_parameters.h cuComplex.h cuda_fp16.h"

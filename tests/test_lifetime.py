@@ -109,9 +109,11 @@ def test_opens_race_with_the_linger_and_with_shutdown(target, request):
 @fresh
 def test_array_memory_goes_back_when_the_last_client_closes(target, driver):
     driver.enter_primary()
+    at_start = driver.free_bytes()
     with Client() as client:
-        client.zeros("u1", (1,))
+        client.zeros("u1", (600 * MIB,))
     free = driver.free_bytes()
+    assert at_start - free <= 4 * MIB, "the driver keeps its page tables, and no more"
     with Client() as stays:
         with Client() as leaves:
             leaves.zeros("u1", (600 * MIB,))

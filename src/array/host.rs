@@ -101,18 +101,21 @@ impl Array {
         direction: Direction,
         host: &HostArray,
     ) -> Result<bool> {
-        assert!(
-            self.layout.is_gapless()
-                && self.layout.dtype == host.layout.dtype
-                && self.layout.shape() == host.layout.shape()
-        );
+        debug_assert!(self.layout.is_gapless() && self.layout.check_matches("", &host.layout, "").is_ok());
         let access = if direction == Direction::Up { Access::Write } else { Access::Read };
-        let lease = Lease::acquire(memory, queue, &mut [self.operand(access)], |_, error| error)?;
+        let mut lease = Lease::new(queue);
+        lease.acquire(memory, [self.operand(access)].into_iter()).map_err(|(_, error)| error)?;
         if self.layout.is_empty() {
             return Ok(false);
         }
-        let lowest = lease.address(&self.storage) + self.layout.extent().start as u64;
+        let (layout, start) = (&self.layout, lease.address(&self.storage));
+        // The usual case is worth a shortcut: a small transfer takes only microseconds.
+        let (region, lowest) = if layout.strides() == host.layout.strides() && layout.is_dense() {
+            (HostRegion::new(host.data, layout.bytes(), []), layout.offset)
+        } else {
+            (host.packed_like(layout), layout.extent().start)
+        };
         // SAFETY: both sides have these elements, and the lease holds the storage.
-        unsafe { memory.begin_transfer(queue, direction, &host.packed_like(&self.layout), lowest) }
+        unsafe { memory.begin_transfer(queue, direction, &region, start + lowest as u64) }
     }
 }

@@ -161,7 +161,7 @@ impl Layout {
 
     /// Whether the elements fill their extent, in whatever order of axes. They must not overlap.
     pub fn is_gapless(&self) -> bool {
-        self.extent().len() == self.bytes()
+        self.is_dense() || self.extent().len() == self.bytes()
     }
 
     /// Whether each axis steps over all of the faster ones, so that no two elements share a byte.
@@ -172,7 +172,7 @@ impl Layout {
             span += (self.shape[axis] - 1) * step;
             step >= inner
         };
-        self.is_empty() || self.axes_by_stride().into_iter().all(steps_over)
+        self.is_dense() || self.axes_by_stride().into_iter().all(steps_over)
     }
 
     pub fn check_matches(&self, name: &str, other: &Self, other_name: &str) -> Result {

@@ -97,10 +97,9 @@ impl Call<'_> {
 
     /// `names` are the operands' in messages.
     pub fn lease<'a, const N: usize>(&'a self, operands: [Operand<'a>; N], names: [&str; N]) -> Result<Lease<'a>> {
-        Lease::acquire(self.memory(), self.queue(), &mut { operands }, |storage, error| {
-            let position = operands.iter().position(|operand| std::ptr::eq(operand.storage, storage));
-            error.about(names[position.unwrap_or_default()])
-        })
+        let mut lease = Lease::new(self.queue());
+        lease.acquire(self.memory(), operands.into_iter()).map_err(|(position, error)| error.about(names[position]))?;
+        Ok(lease)
     }
 
     /// The array must be gapless, with the host's type and shape.

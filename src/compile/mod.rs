@@ -55,10 +55,10 @@ impl Image {
         self.variables.as_ref().is_none_or(|variables| !variables.is_empty())
     }
 
-    pub fn variable_symbol<'a>(&'a self, name: &'a str) -> Result<&'a str> {
-        let Some(variables) = &self.variables else { return Ok(name) };
+    pub fn variable_symbol(&self, name: &str) -> Result<String> {
+        let Some(variables) = &self.variables else { return Ok(names::variable_symbol(name)) };
         let found = variables.iter().find(|variable| variable.name == name || variable.symbol == name);
-        found.map(|variable| variable.symbol.as_str()).ok_or_else(|| {
+        found.map(|variable| variable.symbol.clone()).ok_or_else(|| {
             let known = text::listing(variables.iter().map(|variable| &variable.name));
             error!(InvalidArgument, "kernel '{}' has no __constant__ variable '{name}'; it has: {known}", self.name)
         })

@@ -13,6 +13,12 @@ pub fn readable(symbol: &str) -> String {
     name.map_or(symbol.into(), |name| FILE_SCOPE.replace_all(&name, "").into_owned())
 }
 
+/// The symbol of `name` or `ns::name`, for a binary whose variables cannot be listed.
+pub fn variable_symbol(name: &str) -> String {
+    let parts: String = name.split("::").map(|part| format!("{}{part}", part.len())).collect();
+    if name.contains("::") { format!("_ZN{parts}E") } else { name.into() }
+}
+
 /// The declaration that a mangled symbol spells out.
 pub fn declaration(symbol: &str) -> Option<String> {
     demangle(symbol, &DemangleOptions::new())

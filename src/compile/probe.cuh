@@ -1,6 +1,6 @@
 // Describes each parameter of a kernel as one integer, which signature.rs reads back:
 // bits 0-23 size, 24-39 alignment, 40-47 kind, 48-51 lanes, 52 pointer, 53 points to const, 54 reference.
-// Every name is a reserved one, because the user's -D macros are already in force.
+// Every name is a reserved one, so that it cannot meet one of the user's.
 struct __half;
 struct __half2;
 

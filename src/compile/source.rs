@@ -67,15 +67,22 @@ impl Source {
         self.flags.iter().rev().find_map(|flag| flag.trim_start_matches('-').strip_prefix("std="))
     }
 
-    /// The `-I` and `-D` options, which both compilers spell alike.
+    /// The options that both compilers spell alike. `assert` is defined ahead of the text, and must know of `NDEBUG`.
     pub(super) fn preprocessor_options(&self) -> impl Iterator<Item = String> {
         let includes = self.include_paths.iter().map(|path| format!("-I{}", path.display()));
-        includes.chain(self.defines.iter().map(|define| format!("-D{define}")))
+        includes.chain(self.defines.iter().filter(|define| *define == "NDEBUG").map(|define| format!("-D{define}")))
     }
 
-    /// The text, marked so that errors carry the user's line numbers whatever comes before it.
+    /// The defines, then the text, marked so that errors carry the user's line numbers. As options, defines would
+    /// reach into the compiler's own headers, which `T=float` is enough to break.
     pub(super) fn numbered_text(&self) -> String {
-        format!("#line 1 \"{}\"\n{}\n", self.label.replace(['"', '\\', '\n'], "_"), self.text)
+        let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        let defines: String = defines.map(|(name, value)| format!("#define {name} {value}\n")).collect();
+        format!(
+            "#line 1 \"<defines>\"\n{defines}#line 1 \"{}\"\n{}\n",
+            self.label.replace(['"', '\\', '\n'], "_"),
+            self.text
+        )
     }
 
     /// Every user's header that the source may include, or `None` if only a preprocessor could tell.

@@ -122,7 +122,7 @@ pub enum Command<'a> {
     },
     Launch {
         function: &'a dyn Function,
-        shape: LaunchShape,
+        shape: &'a LaunchShape,
         arguments: &'a [u8],
     },
 }

@@ -64,6 +64,7 @@ impl keel_arg {
         Self { kind, hint: 0, value }
     }
 
+    #[inline(always)]
     pub(super) fn scalar(&self) -> Option<Scalar> {
         // SAFETY: the kind says which member is set, and any bits are a valid number.
         unsafe {
@@ -79,7 +80,7 @@ impl keel_arg {
 
     /// # Safety
     /// What it points to must be valid for `'a`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn argument<'a>(&self, handles: &Resolver) -> Result<Argument<'a>> {
         let hint = || match self.hint {
             0 => Ok(Hint::Auto),

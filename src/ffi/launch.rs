@@ -4,9 +4,8 @@ use super::guard::guard;
 use super::status::*;
 use crate::base::{Result, ensure};
 use crate::client::Client;
-use crate::kernel::{Argument, Grid, Kernel};
+use crate::kernel::{Grid, Kernel, Launch};
 use crate::runtime::Resolver;
-use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// For keel_grid.unit: the size counts threads, and Keel works out the blocks.
@@ -74,16 +73,14 @@ pub unsafe extern "C" fn keel_launch(
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (grid, args) = unsafe { (input(grid, "grid")?.checked()?, list(args, count, "args")?) };
-        let mut arguments = SmallVec::<[Argument; 8]>::new();
         let handles = Resolver::lock();
         let (client, kernel): (Arc<Client>, Arc<Kernel>) =
             (handles.resolve(client, "client")?, handles.resolve(kernel, "kernel")?);
-        kernel.check_argument_count(args.len())?;
-        for (index, arg) in args.iter().enumerate() {
-            // SAFETY: the caller's pointers are valid.
-            arguments.push(unsafe { arg.argument(&handles) }.map_err(|error| kernel.blame_argument(index, error))?);
-        }
+        let mut launch = Launch::new(&kernel);
+        // SAFETY: the caller's pointers are valid.
+        let gathered = launch.gather(args.len(), |index| unsafe { args[index].argument(&handles) });
         drop(handles);
-        kernel.launch(&client.enter()?, &grid, &arguments)
+        gathered?;
+        launch.run(&client.enter()?, &grid)
     })
 }

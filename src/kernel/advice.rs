@@ -53,13 +53,14 @@ impl Advice {
         call.warnings.raise(Warning::HostCopy, message);
     }
 
-    pub fn note_grid(&self, call: &Call, shape: LaunchShape, grid: &Grid) {
+    #[inline]
+    pub fn note_grid(&self, call: &Call, shape: &LaunchShape, grid: &Grid) {
         if !self.told_of_grid.load(Relaxed) {
             self.judge_grid(call, shape, grid);
         }
     }
 
-    fn judge_grid(&self, call: &Call, shape: LaunchShape, grid: &Grid) {
+    fn judge_grid(&self, call: &Call, shape: &LaunchShape, grid: &Grid) {
         let (blocks, device) = (shape.blocks.map(u64::from).iter().product::<u64>(), call.device());
         // Blocks that Keel chose are already as small as they can be, so it takes a mostly idle device to warn.
         let enough = if grid.block.is_some() { device.multiprocessors } else { device.multiprocessors / 4 };

@@ -39,36 +39,37 @@ impl Hint {
 pub struct Placement {
     pub offsets: Vec<usize>,
     pub bytes: usize,
+    takes_raw_pointers: bool,
 }
 
 impl Placement {
     /// A number is written as 16 bytes whatever its size, so a block needs this much room past its end.
     pub const SLACK: usize = size_of::<u128>();
 
-    pub fn of(signature: &Signature) -> Self {
+    pub fn of(signature: &Signature, device: &Properties) -> Self {
         let mut bytes = 0usize;
         let place = |(size, alignment): (usize, usize)| {
             bytes = bytes.next_multiple_of(alignment) + size;
             bytes - size
         };
-        Self { offsets: signature.parameters.iter().map(Parameter::footprint).map(place).collect(), bytes }
+        let offsets = signature.parameters.iter().map(Parameter::footprint).map(place).collect();
+        Self { offsets, bytes, takes_raw_pointers: device.capabilities.raw_pointers }
     }
 }
 
 /// Checks an argument and, unless it is an array whose address is yet to come, writes it at the start of `place`.
 /// Arguments must be put in order, since a number spills into its successors' places.
-#[inline]
-pub fn put(place: &mut [u8], parameter: &Parameter, argument: &Argument, device: &Properties) -> Result {
+#[inline(always)]
+pub fn put(place: &mut [u8], parameter: &Parameter, argument: &Argument, placement: &Placement) -> Result {
     let bits = match (argument, parameter.is_pointer) {
         (Argument::Array(array), true) => return check_array(&array.layout, parameter),
         (Argument::Host(host, hint), true) => return check_host(host, *hint, parameter),
         (Argument::Scalar(scalar), false) => scalar.encode(scalar_type(parameter, *scalar)?)?,
         (Argument::Pointer(address), true) => {
             ensure!(
-                device.capabilities.raw_pointers || *address == 0,
+                placement.takes_raw_pointers || *address == 0,
                 Unsupported,
-                "{} takes no raw pointers; pass an array",
-                device.id
+                "this device takes no raw pointers; pass an array"
             );
             check_alignment(*address, parameter).map(|()| u128::from(*address))?
         }

@@ -69,7 +69,7 @@ impl Kernel {
         let loaded = self.program.loaded(call.queue().generation)?;
         let mut constants = self.constants.as_ref().expect("it has a variable").lock();
         constants
-            .set(call, &loaded, symbol, offset, data)
+            .set(call, &loaded, &symbol, offset, data)
             .map_err(|error| self.blame(error.about(format_args!("constant '{name}'"))))
     }
 }

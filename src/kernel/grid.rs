@@ -18,7 +18,7 @@ pub struct Grid {
 
 impl Grid {
     /// `None` when there is nothing to run.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&self, loaded: &Loaded, device: &Properties) -> Result<Option<LaunchShape>> {
         ensure!(
             self.size.iter().all(|length| *length >= 0),
@@ -62,6 +62,7 @@ fn cover(threads: [u64; 3], block: [u32; 3]) -> [u64; 3] {
     std::array::from_fn(|axis| threads[axis].div_ceil(block[axis].into()))
 }
 
+#[inline(always)]
 fn check_block(block: [i64; 3], loaded: &Loaded, device: &Properties) -> Result<[u32; 3]> {
     for (axis, name) in AXES.iter().enumerate() {
         let (length, limit) = (block[axis], device.max_block[axis]);

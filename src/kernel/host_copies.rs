@@ -1,6 +1,6 @@
 //! Host arrays as kernel arguments: each gets a device array for the length of the launch.
 
-use super::Argument;
+use super::Hint;
 use super::advice::Advice;
 use super::arguments::blame;
 use crate::array::{Array, HostArray};
@@ -9,7 +9,14 @@ use crate::client::Call;
 use crate::compile::signature::Parameter;
 use crate::device::Command;
 use crate::memory::{Access, Direction};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+pub struct HostArgument<'a> {
+    pub index: usize,
+    pub host: HostArray<'a>,
+    pub hint: Hint,
+}
 
 pub struct HostCopies<'a>(Vec<HostCopy<'a>>);
 
@@ -19,16 +26,16 @@ pub struct HostCopy<'a> {
     pub host: HostArray<'a>,
     pub goes_in: bool,
     pub comes_back: bool,
-    array: Array,
+    array: Arc<Array>,
 }
 
 impl<'a> HostCopies<'a> {
-    pub fn new(call: &Call, parameters: &[Parameter], arguments: &[Argument<'a>]) -> Result<Self> {
+    pub fn new(call: &Call, parameters: &[Parameter], arguments: &[HostArgument<'a>]) -> Result<Self> {
         let mut copies: Vec<HostCopy> = Vec::new();
-        for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
-            let Argument::Host(host, hint) = argument else { continue };
+        for &HostArgument { index, host, hint } in arguments {
+            let parameter = &parameters[index];
             let (goes_in, comes_back) = (hint.copies_in(), hint.copies_back(parameter));
-            if let Some(same) = copies.iter_mut().find(|copy| copy.host == **host) {
+            if let Some(same) = copies.iter_mut().find(|copy| copy.host == host) {
                 same.indices.push(index);
                 same.goes_in |= goes_in;
                 same.comes_back |= comes_back;
@@ -36,7 +43,7 @@ impl<'a> HostCopies<'a> {
             }
             let array =
                 call.allocate(host.layout.densely(host.layout.nearest_order())).map_err(blame(index, parameter))?;
-            copies.push(HostCopy { indices: vec![index], host: **host, goes_in, comes_back, array });
+            copies.push(HostCopy { indices: vec![index], host, goes_in, comes_back, array: Arc::new(array) });
         }
         let copies = Self(copies);
         copies.check_results_are_apart().map(|()| copies)
@@ -60,8 +67,8 @@ impl<'a> HostCopies<'a> {
     }
 
     /// Each host argument's index, with its device array.
-    pub fn arrays(&self) -> impl Iterator<Item = (usize, &Array)> {
-        self.0.iter().flat_map(|copy| copy.indices.iter().map(|index| (*index, &copy.array)))
+    pub fn arrays(&self) -> impl Iterator<Item = (usize, Arc<Array>)> {
+        self.0.iter().flat_map(|copy| copy.indices.iter().map(|index| (*index, copy.array.clone())))
     }
 
     /// Copies in, runs `launch`, copies back, and is finished with the host's memory whatever happens.

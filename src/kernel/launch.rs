@@ -1,111 +1,116 @@
-//! A launch: check everything, then copy in, run and copy back.
+//! A launch: check each argument as it comes, then copy in, run and copy back.
 
 use super::arguments::{self, Placement, blame};
-use super::host_copies::HostCopies;
+use super::host_copies::{HostArgument, HostCopies};
 use super::{Argument, Grid, Kernel};
 use crate::array::Array;
 use crate::base::{Error, Result, ensure};
 use crate::client::Call;
 use crate::device::{Command, LaunchShape, Loaded};
-use crate::memory::{Lease, Operand};
+use crate::memory::Lease;
 use smallvec::SmallVec;
-
-/// An argument's index, and the array whose address goes in its place.
-type Bound<'a> = (usize, &'a Array);
+use std::sync::Arc;
 
 /// Room on the stack for the arguments of nearly any kernel.
-const USUAL_BLOCK_BYTES: usize = 192;
+const USUAL_BLOCK_BYTES: usize = 128;
 
-impl Kernel {
-    pub fn check_argument_count(&self, given: usize) -> Result {
-        let (name, signature) = (&self.image().name, &self.image().signature);
+/// The arguments of one launch, as they are gathered.
+pub struct Launch<'a> {
+    kernel: &'a Kernel,
+    block: SmallVec<[u8; USUAL_BLOCK_BYTES]>,
+    /// Each with its argument's index.
+    arrays: SmallVec<[(usize, Arc<Array>); 6]>,
+    hosts: Vec<HostArgument<'a>>,
+}
+
+impl<'a> Launch<'a> {
+    #[inline]
+    pub fn new(kernel: &'a Kernel) -> Self {
+        Self { kernel, block: SmallVec::from_buf([0; _]), arrays: SmallVec::new(), hosts: Vec::new() }
+    }
+
+    /// `argument` gives each of the `count` arguments by its index.
+    #[inline]
+    pub fn gather(&mut self, count: usize, mut argument: impl FnMut(usize) -> Result<Argument<'a>>) -> Result {
+        let Kernel { placement, program, .. } = self.kernel;
+        let (name, signature) = (&program.image.name, &program.image.signature);
         let expected = signature.parameters.len();
         ensure!(
-            expected == given,
+            expected == count,
             InvalidArgument,
-            "kernel '{name}' takes {expected} arguments {signature}, but {given} were given"
+            "kernel '{name}' takes {expected} arguments {signature}, but {count} were given"
         );
-        Ok(())
-    }
-
-    pub fn blame_argument(&self, index: usize, error: Error) -> Error {
-        self.blame(blame(index, &self.image().signature.parameters[index])(error))
-    }
-
-    pub fn launch(&self, call: &Call, grid: &Grid, arguments: &[Argument]) -> Result {
-        self.check_argument_count(arguments.len())?;
-        self.check_and_run(call, grid, arguments).map_err(|error| self.blame(error))
-    }
-
-    fn check_and_run(&self, call: &Call, grid: &Grid, arguments: &[Argument]) -> Result {
-        self.check_device(call)?;
-        let (parameters, device) = (&self.image().signature.parameters, call.device());
-        let (mut on_stack, mut on_heap) = ([0; USUAL_BLOCK_BYTES], Vec::new());
-        let room = self.placement.bytes + Placement::SLACK;
-        let block = on_stack.get_mut(..room).unwrap_or_else(|| {
-            on_heap.resize(room, 0);
-            &mut on_heap
-        });
-
-        let (mut bound, mut has_host_arrays) = (SmallVec::<[Bound; 8]>::new(), false);
-        for (index, ((parameter, offset), argument)) in
-            parameters.iter().zip(&self.placement.offsets).zip(arguments).enumerate()
-        {
-            arguments::put(&mut block[*offset..], parameter, argument, device).map_err(blame(index, parameter))?;
+        if placement.bytes + Placement::SLACK > USUAL_BLOCK_BYTES {
+            self.block.resize(placement.bytes + Placement::SLACK, 0);
+        }
+        let block = &mut self.block[..];
+        for (index, (parameter, offset)) in signature.parameters.iter().zip(&placement.offsets).enumerate() {
+            let at_fault = |error| self.kernel.blame(blame(index, parameter)(error));
+            let argument = argument(index).map_err(at_fault)?;
+            arguments::put(&mut block[*offset..], parameter, &argument, placement).map_err(at_fault)?;
             match argument {
-                Argument::Array(array) => bound.push((index, array)),
-                Argument::Host(..) => has_host_arrays = true,
+                Argument::Array(array) => self.arrays.push((index, array)),
+                Argument::Host(host, hint) => self.hosts.push(HostArgument { index, host: *host, hint }),
                 _ => {}
             }
         }
-        let loaded = self.program.loaded(call.queue().generation)?;
-        let Some(shape) = grid.resolve(&loaded, device)? else { return Ok(()) };
-
-        if has_host_arrays {
-            let copies = HostCopies::new(call, parameters, arguments)?;
-            let bound: Vec<_> = bound.iter().copied().chain(copies.arrays()).collect();
-            // What comes back to the host has been read, so there is nothing to watch.
-            copies.around(call, &self.advice, || self.submit(call, &loaded, shape, block, &bound, false))?;
-        } else {
-            self.submit(call, &loaded, shape, block, &bound, self.advice.watches_results(call))?;
-        }
-        self.advice.note_grid(call, shape, grid);
         Ok(())
     }
 
-    fn submit(
-        &self,
-        call: &Call,
-        loaded: &Loaded,
-        shape: LaunchShape,
-        block: &mut [u8],
-        bound: &[Bound],
-        watches: bool,
-    ) -> Result {
-        let (queue, parameters) = (call.queue(), &self.image().signature.parameters);
-        let mut constants = self.constants.as_ref().map(|constants| constants.lock());
+    #[inline]
+    pub fn run(&mut self, call: &Call, grid: &Grid) -> Result {
+        self.check_and_run(call, grid).map_err(|error| self.kernel.blame(error))
+    }
+
+    #[inline]
+    fn check_and_run(&mut self, call: &Call, grid: &Grid) -> Result {
+        let kernel = self.kernel;
+        kernel.check_device(call)?;
+        let loaded = kernel.program.loaded(call.queue().generation)?;
+        let Some(shape) = grid.resolve(&loaded, call.device())? else { return Ok(()) };
+        if self.hosts.is_empty() {
+            self.submit(call, &loaded, &shape, kernel.advice.watches_results(call))?;
+        } else {
+            self.submit_with_copies(call, &loaded, &shape)?;
+        }
+        kernel.advice.note_grid(call, &shape, grid);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn submit_with_copies(&mut self, call: &Call, loaded: &Loaded, shape: &LaunchShape) -> Result {
+        let kernel = self.kernel;
+        let copies = HostCopies::new(call, &kernel.image().signature.parameters, &self.hosts)?;
+        self.arrays.extend(copies.arrays());
+        // What comes back to the host has been read, so there is nothing to watch.
+        copies.around(call, &kernel.advice, || self.submit(call, loaded, shape, false))
+    }
+
+    fn submit(&mut self, call: &Call, loaded: &Loaded, shape: &LaunchShape, watches: bool) -> Result {
+        let (kernel, queue, block) = (self.kernel, call.queue(), &mut self.block[..]);
+        let parameters = &kernel.image().signature.parameters;
+        let at_fault = |index: usize, error: Error| blame(index, &parameters[index])(error);
+        let mut constants = kernel.constants.as_ref().map(|constants| constants.lock());
         if let Some(constants) = &mut constants {
             constants.prepare_launch(call, loaded)?;
         }
 
-        let mut operands = SmallVec::<[Operand; 8]>::new();
-        bound.iter().for_each(|(index, array)| operands.push(array.operand(arguments::access(&parameters[*index]))));
-        let mut lease = Lease::acquire(call.memory(), queue, &mut operands, |storage, error| {
-            let culprit = bound.iter().find(|(_, array)| std::ptr::eq(&*array.storage, storage));
-            culprit.map_or(error.clone(), |(index, _)| blame(*index, &parameters[*index])(error))
-        })?;
-        for (index, array) in bound {
+        let arrays = &self.arrays[..];
+        let operands = arrays.iter().map(|(index, array)| array.operand(arguments::access(&parameters[*index])));
+        let mut lease = Lease::new(queue);
+        lease.acquire(call.memory(), operands).map_err(|(position, error)| at_fault(arrays[position].0, error))?;
+        for (index, array) in arrays {
             let address = if array.layout.is_empty() { 0 } else { array.address(&lease) };
-            arguments::check_alignment(address, &parameters[*index]).map_err(blame(*index, &parameters[*index]))?;
-            block[self.placement.offsets[*index]..][..size_of_val(&address)].copy_from_slice(&address.to_le_bytes());
+            arguments::check_alignment(address, &parameters[*index]).map_err(|error| at_fault(*index, error))?;
+            block[kernel.placement.offsets[*index]..][..size_of_val(&address)].copy_from_slice(&address.to_le_bytes());
         }
 
-        let arguments = &block[..self.placement.bytes];
+        let arguments = &block[..kernel.placement.bytes];
         // SAFETY: the arguments match the signature, and the lease holds their memory. What the kernel does with
         // them is its author's business.
         unsafe { queue.submit(&Command::Launch { function: &*loaded.function, shape, arguments }) }?;
         if watches {
-            lease.watch_results(&self.author);
+            lease.watch_results(&kernel.author);
         }
         if let Some(constants) = &mut constants {
             constants.record_launch(call);

@@ -9,6 +9,7 @@ mod launch;
 
 pub use arguments::{Argument, Hint};
 pub use grid::Grid;
+pub use launch::Launch;
 
 use crate::base::{Result, ensure};
 use crate::client::{Call, Context, Warnings};
@@ -60,7 +61,7 @@ impl Kernel {
 
     fn new(program: Arc<Program>, warnings: &Arc<Warnings>) -> Self {
         let advice = Arc::new(Advice::new(program.image.clone(), warnings.clone()));
-        let placement = Placement::of(&program.image.signature);
+        let placement = Placement::of(&program.image.signature, program.device.properties());
         Self {
             constants: program.image.has_state().then(Mutex::default),
             author: advice.clone(),
@@ -78,6 +79,7 @@ impl Kernel {
         Ok(self.program.loaded(self.program.device.generation()?)?.limits)
     }
 
+    #[inline]
     fn check_device(&self, call: &Call) -> Result {
         ensure!(
             Arc::ptr_eq(&self.program.device, &call.memory().device),

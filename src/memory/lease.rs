@@ -58,25 +58,43 @@ struct Held<'a> {
 }
 
 impl<'a> Lease<'a> {
-    /// An error is put through `blame`, with the storage that it is about.
-    pub fn acquire(
-        memory: &Arc<Memory>,
-        queue: &'a Arc<Queue>,
-        operands: &mut [Operand<'a>],
-        blame: impl Fn(&Storage, Error) -> Error,
-    ) -> Result<Self> {
-        operands.sort_unstable_by_key(|operand| operand.storage as *const Storage);
-        let mut lease = Self { queue, held: SmallVec::new(), began_at: queue.position(), author: None };
-        for same in operands.chunk_by(|a, b| std::ptr::eq(a.storage, b.storage)) {
-            let agree = same.iter().all(|operand| operand.access == same[0].access);
-            let operand = Operand { access: if agree { same[0].access } else { Access::ReadWrite }, ..same[0] };
-            let state = operand.storage.state.lock();
-            prepare(memory, queue, &state, operand.access).map_err(|error| blame(operand.storage, error))?;
-            lease.held.push(Held { operand, state });
-        }
-        Ok(lease)
+    #[inline]
+    pub fn new(queue: &'a Arc<Queue>) -> Self {
+        Self { queue, held: SmallVec::new(), began_at: queue.position(), author: None }
     }
 
+    /// Takes all of the operands, once. An error comes with the position of the one that it is about.
+    #[inline]
+    pub fn acquire(
+        &mut self,
+        memory: &Arc<Memory>,
+        operands: impl Iterator<Item = Operand<'a>> + Clone,
+    ) -> std::result::Result<(), (usize, Error)> {
+        // Storages are locked in the order of their addresses. There are few, so each is found by a search.
+        let mut last: *const Storage = std::ptr::null();
+        loop {
+            let mut next: Option<(usize, Operand)> = None;
+            for (position, operand) in
+                operands.clone().enumerate().filter(|(_, operand)| operand.storage as *const _ > last)
+            {
+                match &mut next {
+                    Some((_, lowest)) if std::ptr::eq(lowest.storage, operand.storage) => {
+                        lowest.access =
+                            if lowest.access == operand.access { operand.access } else { Access::ReadWrite };
+                    }
+                    Some((_, lowest)) if (lowest.storage as *const Storage) < operand.storage => {}
+                    _ => next = Some((position, operand)),
+                }
+            }
+            let Some((position, operand)) = next else { return Ok(()) };
+            let state = operand.storage.state.lock();
+            prepare(memory, self.queue, &state, operand.access).map_err(|error| (position, error))?;
+            self.held.push(Held { operand, state });
+            last = operand.storage;
+        }
+    }
+
+    #[inline]
     pub fn address(&self, storage: &Storage) -> Address {
         let held = self.held.iter().find(|held| std::ptr::eq(held.operand.storage, storage));
         held.expect("the storage is one of the operands").state.address()

@@ -22,7 +22,7 @@ pub unsafe fn launch<T: bytemuck::NoUninit>(
     let sizes = program.image.signature.parameters.iter().map(|parameter| parameter.footprint().0);
     ensure!(sizes.eq([size_of::<T>()]), Internal, "the parameter of {name} differs between Rust and CUDA C");
     let loaded = program.loaded(call.queue().generation)?;
-    let Some(shape) = grid.resolve(&loaded, call.device())? else { return Ok(()) };
+    let Some(ref shape) = grid.resolve(&loaded, call.device())? else { return Ok(()) };
     // SAFETY: the caller's promise.
     unsafe {
         call.queue().submit(&Command::Launch {

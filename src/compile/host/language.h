@@ -1,4 +1,4 @@
-// CUDA's qualifiers and vector types. Names of Keel's own are reserved ones, safe from the user's -D macros.
+// CUDA's qualifiers and vector types. Names of Keel's own are reserved ones, so that they cannot meet the user's.
 #define __CUDACC__ 1
 #define __KEEL_CPU__ 1
 #define __global__ __attribute__((visibility("protected"))) // lets the symbol table list the kernels

@@ -22,7 +22,7 @@ pub struct Runner {
 impl Runner {
     /// # Safety
     /// The arguments must be those that the function takes, and its module loaded.
-    pub unsafe fn run(&self, function: &CpuFunction, shape: LaunchShape, arguments: &[u8]) -> Result {
+    pub unsafe fn run(&self, function: &CpuFunction, shape: &LaunchShape, arguments: &[u8]) -> Result {
         let [columns, rows, layers] = shape.blocks.map(u64::from);
         let block_count = columns * rows * layers;
         let limit = if function.needs_fibers { MAX_FIBER_WORKERS } else { usize::MAX };

@@ -37,7 +37,7 @@ impl CudaStream {
 
     /// # Safety
     /// The context must be current, and the arguments those that the function takes.
-    unsafe fn launch(&self, function: &CudaFunction, shape: LaunchShape, arguments: &[u8]) -> Result {
+    unsafe fn launch(&self, function: &CudaFunction, shape: &LaunchShape, arguments: &[u8]) -> Result {
         let mut size = arguments.len();
         let mut extra: [*mut c_void; 5] = [
             ptr::without_provenance_mut(ARGUMENT_BLOCK),
@@ -47,7 +47,7 @@ impl CudaStream {
             ptr::null_mut(),
         ];
         let extra = if arguments.is_empty() { ptr::null_mut() } else { extra.as_mut_ptr() };
-        let LaunchShape { blocks: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
+        let LaunchShape { blocks: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = *shape;
         // SAFETY: the driver copies the arguments before it returns; the rest is the caller's promise.
         unsafe {
             call!(
