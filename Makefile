@@ -58,7 +58,7 @@ build/%: %.c $(wildcard bench/*.h) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $< $(LINK_KEEL)
 
-build/tests/%: tests/c/%.c $(LIBRARY)
+build/tests/%: tests/c/%.c $(wildcard tests/c/*.h) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $< $(LINK_KEEL)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from cupy_peer import seconds_to_allocate
 from numba_peer import seconds_on_host_array
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -79,6 +80,19 @@ def launches() -> None:
     )
 
 
+def workspaces() -> None:
+    pooled, plain = run(PROGRAMS / "workspaces")
+    peers = [
+        ("cuMemAllocAsync + cuMemFreeAsync, warm pool", pooled.keel, pooled.peer),
+        ("cuMemAlloc + cuMemFree", plain.keel, plain.peer),
+        ("CuPy's empty, from its pool", pooled.keel, seconds_to_allocate(pooled.bytes)),
+    ]
+    print_table(
+        ["Peer", "Keel, in a workspace", "Peer's time", "Keel is"],
+        [[name, duration(ours), duration(theirs), f"{theirs / ours:.1f}× as fast"] for name, ours, theirs in peers],
+    )
+
+
 def reload() -> None:
     octave = shutil.which("octave")
     if not octave:
@@ -97,4 +111,5 @@ if __name__ == "__main__":
     subprocess.run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], check=True)
     transfers()
     launches()
+    workspaces()
     reload()

@@ -19,6 +19,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Tells GCC that a function only notes an address, so the memory may still be uninitialised. */
+#if defined(__GNUC__) && __GNUC__ >= 11
+#define KEEL_ONLY_NOTES_DATA __attribute__((access(none, 1)))
+#else
+#define KEEL_ONLY_NOTES_DATA
+#endif
+
 /**
  * The version of this header: major * 1000000 + minor * 1000 + patch.
  */
@@ -52,6 +59,25 @@
 #define KEEL_DENSE_COLUMN_MAJOR 2
 
 /**
+ * In keel_array_info.flags: it came from a workspace, and goes with its cycle.
+ */
+#define KEEL_ATTACHED 4
+
+/**
+ * In keel_array_info.flags: it is frozen.
+ */
+#define KEEL_CONSTANT 8
+
+/**
+ * In keel_array_info.flags: it has a host mirror. With neither of the next two, both sides are equal.
+ */
+#define KEEL_MIRRORED 16
+
+#define KEEL_HOST_NEWER 32
+
+#define KEEL_DEVICE_NEWER 64
+
+/**
  * In keel_parameter_info.flags: it is a pointer, and the other fields describe what it points to.
  */
 #define KEEL_PARAMETER_POINTER 1
@@ -70,6 +96,68 @@
  * For keel_grid.unit: the size counts blocks.
  */
 #define KEEL_GRID_BLOCKS 1
+
+/**
+ * For keel_workspace_options.overallocation: add nothing. (0 is the default, 0.3.)
+ */
+#define KEEL_STRICT -1
+
+/**
+ * For keel_workspace_options.learning: take the size from the first cycle that allocates.
+ */
+#define KEEL_LEARN_FIRST_CYCLE 0
+
+/**
+ * Take it from the first `learning_cycles` of them; with 0, only at keel_workspace_initialize.
+ */
+#define KEEL_LEARN_OVER_CYCLES 1
+
+#define KEEL_LEARN_NOTHING 2
+
+/**
+ * For keel_workspace_options.spill: what does not fit is allocated apart, and freed with its cycle.
+ */
+#define KEEL_SPILL_EXTERNAL 0
+
+/**
+ * The same, and the workspace grows when the cycle closes.
+ */
+#define KEEL_SPILL_REALLOCATE 1
+
+/**
+ * What does not fit is an error.
+ */
+#define KEEL_SPILL_FAIL 2
+
+/**
+ * For keel_workspace_options.placement: device memory.
+ */
+#define KEEL_PLACE_DEVICE 0
+
+/**
+ * Device memory, with a pinned arena for the arrays' host mirrors.
+ */
+#define KEEL_PLACE_MIRRORED 1
+
+/**
+ * Pinned host memory, which kernels reach over the bus.
+ */
+#define KEEL_PLACE_HOST 2
+
+/**
+ * For keel_workspace_options.debug.
+ */
+#define KEEL_DEBUG_OFF 0
+
+/**
+ * Log every allocation.
+ */
+#define KEEL_DEBUG_LOG 1
+
+/**
+ * Allocate every array apart, so that a memory checker sees each.
+ */
+#define KEEL_DEBUG_SPILL_EVERYTHING 2
 
 /**
  * KEEL_OK or a KEEL_ERROR_* value. Later releases may add errors.
@@ -93,6 +181,10 @@ typedef struct keel_open_options {
      * "auto", "cpu", "cuda" or "cuda:N". NULL takes the "device" setting.
      */
     const char *device;
+    /**
+     * What memory reports call this client. NULL numbers it.
+     */
+    const char *label;
 } keel_open_options;
 
 typedef struct keel_device_info {
@@ -298,6 +390,89 @@ typedef struct keel_grid {
  */
 typedef keel_handle keel_event;
 
+/**
+ * Sizes are the bytes for one cycle; 0 is none.
+ */
+typedef struct keel_workspace_options {
+    uint32_t size;
+    /**
+     * A power of two from 8; the default is 256.
+     */
+    uint32_t alignment;
+    uint64_t initial_size;
+    uint64_t minimum_size;
+    uint64_t maximum_size;
+    /**
+     * The fraction added to the initial size and to every learned one, or KEEL_STRICT.
+     */
+    double overallocation;
+    int32_t learning;
+    uint32_t learning_cycles;
+    int32_t spill;
+    /**
+     * 0 rewinds when a cycle closes. With N, an array lasts until the Nth cycle after its own opens.
+     */
+    uint32_t ring_slots;
+    int32_t placement;
+    int32_t debug;
+} keel_workspace_options;
+
+/**
+ * An entry in a client's stack of workspace opens, borrows and scope-outs.
+ */
+typedef keel_handle keel_scope;
+
+typedef struct keel_workspace_info {
+    uint32_t size;
+    /**
+     * What one cycle can take from the arena.
+     */
+    uint64_t capacity;
+    /**
+     * What the open cycle has taken from it.
+     */
+    uint64_t offset;
+    /**
+     * The most that one cycle has asked for.
+     */
+    uint64_t peak;
+    /**
+     * Those that have closed.
+     */
+    uint64_t cycles;
+    /**
+     * All that it has now: the arena with every slot, and live arrays apart from it.
+     */
+    uint64_t reserved_bytes;
+    /**
+     * These four are totals so far. A ring holds what any other workspace spills.
+     */
+    uint64_t spilled_count;
+    uint64_t spilled_bytes;
+    uint64_t held_count;
+    uint64_t held_bytes;
+} keel_workspace_info;
+
+/**
+ * KEEL_READ or KEEL_WRITE.
+ */
+typedef int32_t keel_mode;
+
+/**
+ * The host's hold on an array's mirror.
+ */
+typedef keel_handle keel_mapping;
+
+/**
+ * Other code's use of an array on the device.
+ */
+typedef keel_handle keel_access;
+
+/**
+ * Which of DLPack's two structs: KEEL_DLPACK_VERSIONED or KEEL_DLPACK_LEGACY.
+ */
+typedef int32_t keel_dlpack_kind;
+
 #define KEEL_OK 0
 
 /**
@@ -447,6 +622,23 @@ typedef keel_handle keel_event;
 
 #define KEEL_INOUT 3
 
+#define KEEL_READ 1
+
+/**
+ * Writing, and reading too: the contents are there to begin with.
+ */
+#define KEEL_WRITE 2
+
+/**
+ * DLManagedTensorVersioned, of DLPack 1; Python's capsule "dltensor_versioned".
+ */
+#define KEEL_DLPACK_VERSIONED 0
+
+/**
+ * DLManagedTensor; Python's capsule "dltensor". It cannot say that a tensor is read-only.
+ */
+#define KEEL_DLPACK_LEGACY 1
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -529,7 +721,7 @@ keel_status keel_synchronize(keel_client client);
 
 /**
  * Switches one of the client's warnings on or off: "host_copy", "small_grid", "unread_result", "cpu_fallback",
- * or "all".
+ * "workspace_off", or "all".
  */
 keel_status keel_warning_enable(keel_client client, const char *id, int32_t on);
 
@@ -625,12 +817,20 @@ keel_status keel_array_permute(keel_client client,
 /**
  * Describes dense, row-major host memory. Set the result's strides for any other layout.
  */
-struct keel_host_array keel_host(const void *data, keel_dtype dtype, int32_t rank, const int64_t *shape);
+KEEL_ONLY_NOTES_DATA
+struct keel_host_array keel_host(const void *data,
+                                 keel_dtype dtype,
+                                 int32_t rank,
+                                 const int64_t *shape);
 
 /**
  * Describes dense, column-major host memory.
  */
-struct keel_host_array keel_host_column_major(const void *data, keel_dtype dtype, int32_t rank, const int64_t *shape);
+KEEL_ONLY_NOTES_DATA
+struct keel_host_array keel_host_column_major(const void *data,
+                                              keel_dtype dtype,
+                                              int32_t rank,
+                                              const int64_t *shape);
 
 /**
  * Copies host memory to a new dense array: column-major if the host's strides rise from axis to axis, else
@@ -729,6 +929,25 @@ keel_status keel_array_load(keel_client client, const char *path, keel_array *ar
 keel_status keel_array_save(keel_client client, keel_array array, const char *path);
 
 /**
+ * The bytes that keel_array_write_npy needs for this array.
+ */
+keel_status keel_array_npy_size(keel_array array, size_t *bytes);
+
+/**
+ * Writes an array to memory in .npy format. `*written`, which may be NULL, is where the next one would start.
+ */
+keel_status keel_array_write_npy(keel_client client, keel_array array, void *buffer, size_t capacity, size_t *written);
+
+/**
+ * Reads the first array of .npy data in memory. `*consumed`, which may be NULL, is where the next one starts.
+ */
+keel_status keel_array_read_npy(keel_client client,
+                                const void *data,
+                                size_t bytes,
+                                size_t *consumed,
+                                keel_array *array);
+
+/**
  * Compiles CUDA C text for the client's device, or takes it from the cache. `name` is as in C++ ("scale",
  * "filters::blur<float, 3>"); NULL means the source's only kernel.
  */
@@ -823,6 +1042,194 @@ keel_status keel_event_record(keel_client client, keel_event *event);
  * Waits for two events of one device, and gives the time from the first to the second.
  */
 keel_status keel_event_elapsed(keel_event start, keel_event end, double *milliseconds);
+
+/**
+ * Makes a workspace of the client's. Here and below, a NULL name is "default". Asking again with the same options
+ * does nothing; other options are an error.
+ */
+keel_status keel_workspace_create(keel_client client, const char *name, const struct keel_workspace_options *options);
+
+/**
+ * Opens a scope in which this thread's new arrays come from the workspace, which is made with the default options
+ * if need be. When its outermost scope closes, the cycle's arrays and their handles go, and need no release.
+ */
+keel_status keel_workspace_open(keel_client client, const char *name, keel_scope *scope);
+
+/**
+ * Opens a scope in which new arrays come from a workspace that is open further out.
+ */
+keel_status keel_workspace_borrow(keel_client client, const char *name, keel_scope *scope);
+
+/**
+ * Opens a scope in which new arrays are ordinary ones.
+ */
+keel_status keel_scope_out(keel_client client, keel_scope *scope);
+
+/**
+ * Closes the client's innermost scope, from any thread, without waiting for the device. Closing 0 does nothing.
+ */
+keel_status keel_scope_close(keel_scope scope);
+
+/**
+ * Hands the scope, and the rest of its client's stack, to the calling thread. It is for work that has moved.
+ */
+keel_status keel_scope_enter(keel_scope scope);
+
+/**
+ * The workspace that this thread's next array would come from, or NULL. It is valid until this thread asks again.
+ */
+keel_status keel_workspace_current(keel_client client, const char **name);
+
+/**
+ * Switches a workspace off or on. While it is off, its arrays are spills that teach it nothing.
+ */
+keel_status keel_workspace_enable(keel_client client, const char *name, int32_t on);
+
+/**
+ * Grows a closed workspace to fit its peak so far, and ends its learning.
+ */
+keel_status keel_workspace_initialize(keel_client client, const char *name);
+
+/**
+ * Gives a closed workspace's memory back to the driver. Its arrays expire, and it learns its size again.
+ */
+keel_status keel_workspace_trim(keel_client client, const char *name);
+
+/**
+ * The same, and forgets the workspace.
+ */
+keel_status keel_workspace_destroy(keel_client client, const char *name);
+
+/**
+ * Gives a workspace's statistics.
+ */
+keel_status keel_workspace_describe(keel_client client, const char *name, struct keel_workspace_info *info);
+
+/**
+ * Copies an array to an ordinary one, which outlives every scope.
+ */
+keel_status keel_array_detach(keel_client client, keel_array array, keel_array *copy);
+
+/**
+ * Copies an array to an open workspace. Here a NULL name is the one outside the current workspace, or with none
+ * there an ordinary array.
+ */
+keel_status keel_array_leverage(keel_client client, keel_array array, const char *name, keel_array *copy);
+
+/**
+ * Copies an array to the current workspace, or with none to an ordinary array.
+ */
+keel_status keel_array_migrate(keel_client client, keel_array array, keel_array *copy);
+
+/**
+ * Gives the handle new memory of another shape and the same rank, from the same workspace. Elements keep their
+ * indices, and new ones are zero. Views and retained handles keep the old memory.
+ */
+keel_status keel_array_resize(keel_client client, keel_array array, int32_t rank, const int64_t *shape);
+
+/**
+ * Describes the array's elements in its pinned host mirror, which is made at the first call and copied to only if
+ * it is stale. Until the mapping ends, the device may not write the array, nor with KEEL_WRITE read it.
+ */
+keel_status keel_array_map(keel_client client,
+                           keel_array array,
+                           keel_mode mode,
+                           struct keel_host_array *host,
+                           keel_mapping *mapping);
+
+/**
+ * Ends a mapping. What the host wrote goes up when the device next needs it. Unmapping 0 does nothing.
+ */
+keel_status keel_array_unmap(keel_mapping mapping);
+
+/**
+ * Makes an array's memory constant for good, through all of its views: it can no longer be written, passed to a
+ * non-const parameter, resized or relocated.
+ */
+keel_status keel_array_freeze(keel_array array);
+
+/**
+ * Moves an array's memory, with all of its views, to the client's device. Handles stay valid, and stay their
+ * owners'. An array from a workspace lands in the client's current one, or with none becomes an ordinary array.
+ * A failure leaves it where it was, and an array that is on that device already stays as it is.
+ */
+keel_status keel_array_relocate(keel_client client, keel_array array);
+
+/**
+ * Waits for the client's work, then gives the driver back what Keel keeps for reuse on its device: the pool's free
+ * memory and idle staging buffers. Workspaces keep theirs.
+ */
+keel_status keel_trim(keel_client client);
+
+/**
+ * Says who holds what, for people: each client and workspace, with its arrays' sizes and shapes. The text is valid
+ * until this thread asks again.
+ */
+keel_status keel_memory_report(const char **report);
+
+/**
+ * Makes an array over device memory that is not Keel's. `strides` are in bytes; NULL means dense and row-major.
+ * The memory must stay valid until the last handle and view are released, which waits for Keel's work on it.
+ * Order other code's work on it with keel_access_begin and keel_access_end.
+ */
+keel_status keel_array_wrap(keel_client client,
+                            void *pointer,
+                            keel_dtype dtype,
+                            int32_t rank,
+                            const int64_t *shape,
+                            const int64_t *strides,
+                            keel_array *array);
+
+/**
+ * Lends an array to other code that works on `stream`, a CUstream or cudaStream_t (NULL is the default stream).
+ * That stream waits for Keel's work on the array, and `*pointer` is its element whose indices are all 0. The memory
+ * stays valid until keel_access_end, and Keel refuses any use of its own that would race with the access.
+ */
+keel_status keel_access_begin(keel_client client,
+                              keel_array array,
+                              keel_mode mode,
+                              void *stream,
+                              void **pointer,
+                              keel_access *access);
+
+/**
+ * Ends an access, without waiting: Keel's later work follows all that is on its stream now. The stream must still
+ * exist. Ending 0 does nothing.
+ */
+keel_status keel_access_end(keel_access access);
+
+/**
+ * The client's own CUstream, or NULL on cpu. It lasts until the client closes or the GPU is reset.
+ */
+keel_status keel_client_stream(keel_client client, void **stream);
+
+/**
+ * Makes the client's CUDA context current on this thread, for other libraries' calls, until keel_context_pop.
+ */
+keel_status keel_context_push(keel_client client);
+
+/**
+ * Undoes this thread's last keel_context_push.
+ */
+keel_status keel_context_pop(void);
+
+/**
+ * Shares an array with another library, with no copy. `stream`, the consumer's, waits for Keel's work so far.
+ * The memory lives until the consumer calls the tensor's deleter, which waits for the device. Work by either side
+ * after this call is ordered only by keel_access_begin and keel_access_end.
+ */
+keel_status keel_array_to_dlpack(keel_client client,
+                                 keel_array array,
+                                 keel_dlpack_kind kind,
+                                 void *stream,
+                                 void **tensor);
+
+/**
+ * Makes an array over another library's tensor, with no copy. Ask the producer for it on the client's stream
+ * (keel_client_stream). On success Keel owns the tensor, and calls its deleter on the thread that releases the last
+ * handle; on failure it is still the caller's. A read-only tensor gives a constant array.
+ */
+keel_status keel_array_from_dlpack(keel_client client, void *tensor, keel_dlpack_kind kind, keel_array *array);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -39,7 +39,7 @@ static inline void keel_mex_check(keel_status status) {
 /* This MEX file's client. */
 static inline keel_client keel_mex_client(void) {
     if (!keel_mex_open_client) {
-        const keel_open_options options = {sizeof options, KEEL_QUEUE_WARNINGS, NULL};
+        const keel_open_options options = {sizeof options, KEEL_QUEUE_WARNINGS, NULL, mexFunctionName()};
         if (keel_version() < KEEL_VERSION)
             mexErrMsgIdAndTxt("keel:version",
                               "this MEX file needs Keel version %d, but the process has already loaded %d; "

@@ -12,6 +12,8 @@ mod kernel;
 
 mod client;
 
+mod workspace;
+
 mod array;
 
 mod memory;

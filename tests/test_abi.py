@@ -57,12 +57,16 @@ def test_any_pointer_may_be_null_and_any_handle_wrong(gpu, tmp_path):
     good |= {"keel_handle": array, "keel_arg": keel.arg_int(0), "size_t": 3, "path": str(tmp_path / "a.npy").encode()}
     good |= {"host": c.byref(description), "grid": c.byref(grid), "args": arguments, "shape": shape, "options": None}
     optional = {"options", "free_bytes", "total_bytes", "result", "prototype", "compile.name", "load.name", "set.value"}
+    optional |= {"written", "consumed", "strides", "stream", "leverage.name"}
 
     spoiled = 0
     for name, signature in signatures.items():
         parsed = [re.fullmatch(r"(?:struct )?(.*?)\s*(\w+)", parameter).groups() for parameter in signature.parameters]
         for position, (kind, parameter) in enumerate(parsed if signature.returns_status else []):
-            is_optional = {parameter, f"{name.removesuffix('_file').split('_')[-1]}.{parameter}"} & optional
+            is_workspace_name = "workspace" in name and kind == "const char *"
+            is_optional = (
+                is_workspace_name or {parameter, f"{name.removesuffix('_file').split('_')[-1]}.{parameter}"} & optional
+            )
             if is_optional or not ("*" in kind or (kind in good and kind not in ("keel_arg", "size_t"))):
                 continue
             call = [good.get(p, scratch[0]) if "*" in k else good.get(k, 1) for k, p in parsed]

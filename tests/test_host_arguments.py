@@ -5,19 +5,13 @@ import re
 import numpy as np
 from numpy.testing import assert_array_equal
 from support import SCALE, fresh
-from support.abi import K, counter, keel
-from support.client import Client, cover, exact, hinted, random_values, refused
+from support.abi import K, keel
+from support.client import Client, copies, cover, exact, hinted, random_values, refused
 
 ADD = """__global__ void add(const float *a, float *b, float *sum, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) sum[i] = a[i] + b[i];
 }"""
-
-
-def copies(action):
-    before = counter("uploads"), counter("downloads")
-    action()
-    return counter("uploads") - before[0], counter("downloads") - before[1]
 
 
 def test_a_host_array_comes_back_changed_whatever_its_layout(gpu):

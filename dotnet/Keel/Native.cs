@@ -18,7 +18,7 @@ internal static unsafe class Native
     public struct OpenOptions
     {
         public uint Size, Flags;
-        public byte* Device;
+        public byte* Device, Label;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -104,6 +104,11 @@ impl Layout {
         &self.strides[..self.rank()]
     }
 
+    /// The shape and the strides, with zeros beyond the rank.
+    pub fn for_c(&self) -> ([i64; MAX_RANK], [i64; MAX_RANK]) {
+        (self.shape.map(|length| length as i64), self.strides.map(|stride| stride as i64))
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }

@@ -30,3 +30,10 @@ pub fn configure() {
         log::set_max_level(settings::LOG.get().unwrap_or(log::LevelFilter::Warn));
     }
 }
+
+/// For output that was asked for in so many words, and so shows at any level but off.
+pub fn trace(message: std::fmt::Arguments) {
+    if log::max_level() != log::LevelFilter::Off {
+        log::logger().log(&log::Record::builder().args(message).level(log::Level::Trace).target("keel").build());
+    }
+}

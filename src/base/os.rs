@@ -36,6 +36,15 @@ pub fn host_memory() -> (u64, u64) {
     (field("MemAvailable:").unwrap_or(total).min(total), total)
 }
 
+/// Whether the address lies in any of this process's mappings.
+pub fn is_mapped(address: usize) -> bool {
+    // SAFETY: mincore only looks the page up, and writes one byte for it.
+    unsafe {
+        let page = address - address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::mincore(page as *mut libc::c_void, 1, &mut 0) == 0 || *libc::__errno_location() != libc::ENOMEM
+    }
+}
+
 /// The folder that this library was loaded from.
 pub fn library_folder() -> Option<PathBuf> {
     // SAFETY: all zeros is a valid Dl_info; dladdr fills it with a name that lives as long as the library.

@@ -21,13 +21,15 @@ pub static CXX: Setting<Option<PathBuf>> = Setting { name: "cxx", default: Strin
 pub static LOG: Setting<log::LevelFilter> = Setting { name: "log", default: || "warn".into(), parse: log_level };
 pub static TRANSFER_THREADS: Setting<u32> =
     Setting { name: "transfer_threads", default: default_transfer_threads, parse: thread_count };
+pub static MEMORY_LIMIT: Setting<Option<u64>> =
+    Setting { name: "memory_limit", default: || "0".into(), parse: byte_limit };
 pub static WARNINGS_OFF: Setting<Vec<String>> = Setting { name: "warnings_off", default: String::new, parse: warnings };
 
-static ALL: [&(dyn Untyped + Sync); 8] =
-    [&DEVICE, &LINGER_MS, &CACHE_DIR, &NVRTC, &CXX, &LOG, &TRANSFER_THREADS, &WARNINGS_OFF];
+static ALL: [&(dyn Untyped + Sync); 9] =
+    [&DEVICE, &LINGER_MS, &CACHE_DIR, &NVRTC, &CXX, &LOG, &TRANSFER_THREADS, &MEMORY_LIMIT, &WARNINGS_OFF];
 static OVERRIDES: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
 
-pub const WARNING_IDS: [&str; 4] = ["host_copy", "small_grid", "unread_result", "cpu_fallback"];
+pub const WARNING_IDS: [&str; 5] = ["host_copy", "small_grid", "unread_result", "cpu_fallback", "workspace_off"];
 
 impl<T> Setting<T> {
     pub fn get(&self) -> Result<T> {
@@ -90,6 +92,7 @@ pub fn set(name: &str, value: Option<&str>) -> Result {
 pub fn check_environment() -> Result {
     LINGER_MS.get()?;
     LOG.get()?;
+    MEMORY_LIMIT.get()?;
     TRANSFER_THREADS.get()?;
     WARNINGS_OFF.get().map(drop)
 }
@@ -128,6 +131,20 @@ impl std::fmt::Display for DeviceName {
 
 fn number(text: &str) -> Result<u32> {
     text.trim().parse().map_err(|_| error!(InvalidArgument, "'{text}' is not a whole number from 0 to {}", u32::MAX))
+}
+
+/// 0 is no limit.
+fn byte_limit(text: &str) -> Result<Option<u64>> {
+    let (digits, unit) =
+        text.trim().split_at(text.trim().find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.trim().len()));
+    let power = [["", "B"], ["K", "KiB"], ["M", "MiB"], ["G", "GiB"], ["T", "TiB"]]
+        .iter()
+        .position(|names| names.contains(&unit.trim()));
+    let bytes = digits.parse::<u64>().ok().zip(power).and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+    let bytes = bytes.ok_or_else(|| {
+        error!(InvalidArgument, "'{text}' is not a size; write whole bytes, or a number and KiB, MiB or GiB")
+    })?;
+    Ok((bytes > 0).then_some(bytes))
 }
 
 fn thread_count(text: &str) -> Result<u32> {

@@ -1,6 +1,5 @@
 //! All that a device's clients share, and that lingers after the last of them.
 
-use crate::base::counters::Held;
 use crate::base::settings::DeviceName;
 use crate::base::{Counter, Result};
 use crate::device::{self, Program, Programs};
@@ -14,19 +13,19 @@ pub struct Context {
     pub built_in: Mutex<HashMap<String, Arc<Program>>>,
     pub programs: Programs,
     pub memory: Arc<Memory>,
-    _counted: Held,
 }
 
 impl Context {
-    pub fn open(name: DeviceName) -> Result<Self> {
-        let device = device::open(name)?;
+    /// `survivor` is the last context's memory, if an array that moved or was exported has kept it alive.
+    pub fn open(name: DeviceName, survivor: Option<Arc<Memory>>) -> Result<Self> {
+        let memory = survivor.map_or_else(|| Self::open_device(name), Ok)?;
+        Ok(Self { built_in: Mutex::default(), programs: Programs::new(memory.device.clone()), memory })
+    }
+
+    fn open_device(name: DeviceName) -> Result<Arc<Memory>> {
+        let memory = Memory::new(device::open(name)?)?;
         Counter::ContextsCreated.increment();
-        log::info!("opened {name}: {}", device.properties().name);
-        Ok(Self {
-            built_in: Mutex::default(),
-            programs: Programs::new(device.clone()),
-            memory: Arc::new(Memory::new(device)?),
-            _counted: Counter::ContextsLive.hold(1),
-        })
+        log::info!("opened {name}: {}", memory.device.properties().name);
+        Ok(Arc::new(memory))
     }
 }

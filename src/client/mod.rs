@@ -1,4 +1,4 @@
-//! What a call runs on: a device, a queue and a place for warnings.
+//! What a call runs on: a device, a queue, a stack of scopes and a place for warnings.
 
 mod context;
 mod warnings;
@@ -6,21 +6,26 @@ mod warnings;
 pub use context::Context;
 pub use warnings::{Warning, Warnings};
 
-use crate::array::{Array, HostArray, Layout};
+use crate::array::{Array, ArrayRef, HostArray, Layout};
 use crate::base::counters::Held;
 use crate::base::{Counter, Result, error};
 use crate::device::Properties;
-use crate::memory::{Direction, Lease, Memory, Operand, Queue, Storage};
+use crate::memory::{Direction, Lease, Memory, Operand, Queue};
+use crate::workspace::{Handles, Scopes, Site, Target};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use std::cell::{RefCell, RefMut};
 use std::sync::Arc;
 
 pub struct Client {
+    /// What reports call it.
+    pub label: Arc<str>,
     pub warnings: Arc<Warnings>,
     /// `None` once it is closed. A call holds this lock throughout, which is what runs calls in order.
     state: Mutex<Option<Open>>,
 }
 
 pub struct Open {
+    scopes: RefCell<Scopes>,
     queue: Arc<Queue>,
     context: Arc<Context>,
     _counted: Held,
@@ -33,9 +38,16 @@ pub struct Call<'a> {
 }
 
 impl Client {
-    pub fn new(context: Arc<Context>, warnings: Warnings) -> Result<Self> {
-        let open = Open { queue: Queue::new(&*context.memory.device)?, context, _counted: Counter::Clients.hold(1) };
-        Ok(Self { warnings: Arc::new(warnings), state: Mutex::new(Some(open)) })
+    pub fn new(
+        context: Arc<Context>,
+        warnings: Warnings,
+        label: Arc<str>,
+        handles: &'static dyn Handles,
+    ) -> Result<Self> {
+        let scopes = Scopes::new(label.clone(), handles).into();
+        let open =
+            Open { scopes, queue: Queue::new(&*context.memory.device)?, context, _counted: Counter::Clients.hold(1) };
+        Ok(Self { label, warnings: Arc::new(warnings), state: Mutex::new(Some(open)) })
     }
 
     #[inline]
@@ -46,6 +58,18 @@ impl Client {
             open.queue = Queue::new(device)?;
         }
         Ok(Call { warnings: &self.warnings, open })
+    }
+
+    /// An array from the current workspace, if it can be had at once: with no wait, and no word to the device.
+    #[inline]
+    pub fn try_allocate_at_once(&self, layout: &Layout) -> Option<ArrayRef> {
+        self.state.try_lock()?.as_mut()?.scopes.get_mut().reuse(layout)
+    }
+
+    /// Works even when the device has failed, so that a scope always closes.
+    pub fn with_scopes<T>(&self, action: impl FnOnce(&mut Scopes, Site) -> T) -> Result<T> {
+        let open = &mut *self.enter().map(|call| call.open).or_else(|_| self.lock())?;
+        Ok(action(open.scopes.get_mut(), Site { memory: &open.context.memory, queue: &open.queue }))
     }
 
     /// For work that needs no queue, and should not hold up the client's other calls.
@@ -90,9 +114,38 @@ impl Call<'_> {
         self.memory().device.properties()
     }
 
-    /// A new array with a dense layout, and any contents.
-    pub fn allocate(&self, layout: Layout) -> Result<Array> {
-        Ok(Array { storage: Storage::allocate(self.memory(), self.queue(), layout.bytes())?, layout })
+    pub fn site(&self) -> Site<'_> {
+        Site { memory: self.memory(), queue: self.queue() }
+    }
+
+    pub fn scopes(&self) -> RefMut<'_, Scopes> {
+        self.open.scopes.borrow_mut()
+    }
+
+    /// A new array with a dense layout and any contents, from the current workspace if there is one.
+    pub fn allocate(&self, layout: Layout) -> Result<ArrayRef> {
+        let reused = self.scopes().reuse(&layout);
+        reused.map_or_else(|| self.allocate_in(Target::Current, layout, Ok), Ok)
+    }
+
+    /// If `prepare` fails, no workspace has changed. It must not allocate.
+    pub fn allocate_in(
+        &self,
+        target: Target,
+        layout: Layout,
+        prepare: impl FnOnce(ArrayRef) -> Result<ArrayRef>,
+    ) -> Result<ArrayRef> {
+        let mut scopes = self.scopes();
+        let array = scopes.allocate(self.site(), target, layout, prepare)?;
+        if let Some(complaint) = scopes.complaint.take() {
+            self.warnings.raise(Warning::WorkspaceOff, complaint);
+        }
+        Ok(array)
+    }
+
+    /// Gives the pool's free memory back to the driver, which takes only what it has seen the frees of.
+    pub fn trim(&self) -> Result {
+        self.queue().synchronize().and_then(|()| self.memory().trim(0))
     }
 
     /// `names` are the operands' in messages.

@@ -16,6 +16,7 @@ pub enum Warning {
     SmallGrid,
     UnreadResult,
     CpuFallback,
+    WorkspaceOff,
 }
 
 impl Warning {

@@ -18,7 +18,11 @@ use std::sync::Arc;
 
 pub type Address = u64;
 
-pub trait Device: Send + Sync {
+/// Another library's `CUstream`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ForeignStream(pub usize);
+
+pub trait Device: Any + Send + Sync {
     fn properties(&self) -> &Properties;
 
     /// Checks for a reset, and recovers from one.
@@ -38,7 +42,24 @@ pub trait Device: Send + Sync {
     ///
     /// # Safety
     /// The range must stay mapped until then.
-    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Send + Sync>>;
+    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Pin>>;
+
+    /// Waits for all work on the device, other libraries' too.
+    fn synchronize(&self) -> Result;
+
+    /// Whether it takes [`Command::CopyFromPeer`] from that device.
+    fn can_copy_from(&self, peer: &dyn Device) -> Result<bool>;
+
+    /// Whether its kernels can reach this address, as far as it can tell.
+    fn can_reach(&self, address: Address) -> Result<bool>;
+
+    /// Makes its context current on this thread until the result is dropped.
+    fn make_current(&self) -> Result<Box<dyn Any>>;
+}
+
+pub trait Pin: Send + Sync {
+    /// Where kernels find the range's first byte.
+    fn address(&self) -> Address;
 }
 
 /// Work that runs in order. Dropping a stream waits for it.
@@ -60,6 +81,12 @@ pub trait Stream: Send + Sync {
     fn wait(&self, event: &dyn Event) -> Result;
 
     fn synchronize(&self) -> Result;
+
+    /// This stream, as other libraries know it.
+    fn as_foreign(&self) -> ForeignStream;
+
+    /// Holds `later` back until all that is on `earlier` now has finished. One of the two is this stream.
+    fn order_foreign(&self, earlier: ForeignStream, later: ForeignStream) -> Result;
 }
 
 pub trait Event: Any + Send + Sync {
@@ -110,6 +137,12 @@ pub enum Command<'a> {
         bytes: usize,
     },
     Copy {
+        from: Address,
+        to: Address,
+        bytes: usize,
+    },
+    CopyFromPeer {
+        peer: &'a dyn Device,
         from: Address,
         to: Address,
         bytes: usize,

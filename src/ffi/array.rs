@@ -1,8 +1,9 @@
 use super::convert::{Growing, Output, fill_info, list};
 use super::guard::{find_array, guard, make};
 use super::status::*;
-use crate::array::{Layout, MAX_RANK, Order, Scalar};
+use crate::array::{ArrayRef, Layout, MAX_RANK, Order, Scalar};
 use crate::base::{DType, Result, error};
+use crate::memory::Freshness;
 use crate::ops;
 use crate::runtime::{self, Object};
 
@@ -41,6 +42,14 @@ pub const KEEL_COLUMN_MAJOR: keel_order = 1;
 pub const KEEL_DENSE_ROW_MAJOR: u32 = 1;
 /// In keel_array_info.flags: it has no gaps, and is in column-major order.
 pub const KEEL_DENSE_COLUMN_MAJOR: u32 = 2;
+/// In keel_array_info.flags: it came from a workspace, and goes with its cycle.
+pub const KEEL_ATTACHED: u32 = 4;
+/// In keel_array_info.flags: it is frozen.
+pub const KEEL_CONSTANT: u32 = 8;
+/// In keel_array_info.flags: it has a host mirror. With neither of the next two, both sides are equal.
+pub const KEEL_MIRRORED: u32 = 16;
+pub const KEEL_HOST_NEWER: u32 = 32;
+pub const KEEL_DEVICE_NEWER: u32 = 64;
 
 #[repr(C)]
 pub struct keel_array_info {
@@ -95,7 +104,7 @@ fn make_view(
     change: impl FnOnce(&Layout) -> Result<Layout>,
 ) -> Result {
     let array = find_array(array, "array")?;
-    view.set(runtime::insert(client, Object::from(array.view(change(&array.layout)?)))?)
+    view.set(runtime::insert(client, Object::Array(ArrayRef::new(array.view(change(&array.layout)?))))?)
 }
 
 /// The bytes in one element, or 0 if that is no element type.
@@ -117,7 +126,8 @@ pub unsafe extern "C" fn keel_array_empty(
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (array, layout) = unsafe { (Output::new(array, "array")?, dense_layout(dtype, rank, shape, order)?) };
-        array.set(make(client, |call| call.allocate(layout).map(Object::from))?)
+        let at_once = runtime::try_allocate_at_once(client, &layout);
+        array.set(at_once.unwrap_or_else(|| make(client, |call| call.allocate(layout).map(Object::Array)))?)
     })
 }
 
@@ -136,7 +146,7 @@ pub unsafe extern "C" fn keel_array_zeros(
         let (array, layout) = unsafe { (Output::new(array, "array")?, dense_layout(dtype, rank, shape, order)?) };
         array.set(make(client, |call| {
             let zeros = call.allocate(layout)?;
-            ops::fill(call, &zeros, Scalar::Integer(0)).map(|()| Object::from(zeros))
+            ops::fill(call, &zeros, Scalar::Integer(0)).map(|()| Object::Array(zeros))
         })?)
     })
 }
@@ -145,16 +155,25 @@ pub unsafe extern "C" fn keel_array_zeros(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_describe(array: keel_array, info: *mut keel_array_info) -> keel_status {
     let describe = || {
-        let layout = find_array(array, "array")?.layout;
-        let flag = |order, bit| if layout.is_dense_in(order) { bit } else { 0 };
+        let array = find_array(array, "array")?;
+        let (layout, facts) = (array.layout, array.storage.facts());
+        let flags = [
+            (KEEL_DENSE_ROW_MAJOR, layout.is_dense_in(Order::RowMajor)),
+            (KEEL_DENSE_COLUMN_MAJOR, layout.is_dense_in(Order::ColumnMajor)),
+            (KEEL_ATTACHED, array.storage.attachment().is_some()),
+            (KEEL_CONSTANT, facts.is_constant),
+            (KEEL_MIRRORED, facts.freshness.is_some()),
+            (KEEL_HOST_NEWER, facts.freshness == Some(Freshness::HostNewer)),
+            (KEEL_DEVICE_NEWER, facts.freshness == Some(Freshness::DeviceNewer)),
+        ];
         Ok(keel_array_info {
             size: 0,
             dtype: layout.dtype as keel_dtype,
             rank: layout.rank() as i32,
-            flags: flag(Order::RowMajor, KEEL_DENSE_ROW_MAJOR) | flag(Order::ColumnMajor, KEEL_DENSE_COLUMN_MAJOR),
+            flags: flags.into_iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum(),
             count: layout.count() as i64,
-            shape: std::array::from_fn(|axis| layout.shape().get(axis).map_or(0, |length| *length as i64)),
-            strides: std::array::from_fn(|axis| layout.strides().get(axis).map_or(0, |stride| *stride as i64)),
+            shape: layout.for_c().0,
+            strides: layout.for_c().1,
         })
     };
     // SAFETY: the caller's pointer is valid.
@@ -173,8 +192,8 @@ pub unsafe extern "C" fn keel_array_slice(
     step: i64,
     view: *mut keel_array,
 ) -> keel_status {
-    // SAFETY: the caller's pointer is valid.
     guard(|| {
+        // SAFETY: the caller's pointer is valid.
         make_view(client, array, unsafe { Output::new(view, "view") }?, |layout| layout.slice(axis, start, count, step))
     })
 }

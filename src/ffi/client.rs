@@ -1,5 +1,5 @@
 use super::convert::{self, Growing, Output, optional_text, text};
-use super::guard::{Lent, find_client, guard, guard_cleanup, lend, on_client};
+use super::guard::{Lent, find_client, guard, lend, on_client, release_as};
 use super::status::*;
 use crate::base::ensure;
 use crate::base::settings::DeviceName;
@@ -15,11 +15,13 @@ pub struct keel_open_options {
     pub flags: u32,
     /// "auto", "cpu", "cuda" or "cuda:N". NULL takes the "device" setting.
     pub device: *const c_char,
+    /// What memory reports call this client. NULL numbers it.
+    pub label: *const c_char,
 }
 
 // SAFETY: it begins with its size, and zeros are its defaults.
 unsafe impl Growing for keel_open_options {
-    const FIRST_SIZE: usize = 16;
+    const FIRST_SIZE: usize = 24;
 }
 
 /// Opens a client. The first on a device makes its context; the rest take microseconds. Any thread may use it,
@@ -31,26 +33,22 @@ pub unsafe extern "C" fn keel_open(options: *const keel_open_options, client: *m
         let (client, options) = unsafe { (Output::new(client, "client")?, convert::options(options)?) };
         // SAFETY: as above.
         let device = unsafe { optional_text(options.device, "options->device") }?.map(DeviceName::parse).transpose()?;
+        // SAFETY: as above.
+        let label = unsafe { optional_text(options.label, "options->label") }?;
         ensure!(
             options.flags & !KEEL_QUEUE_WARNINGS == 0,
             InvalidArgument,
             "options->flags is {:#x}, which has unknown bits",
             options.flags
         );
-        client.set(runtime::open(device, options.flags & KEEL_QUEUE_WARNINGS != 0)?)
+        client.set(runtime::open(device, options.flags & KEEL_QUEUE_WARNINGS != 0, label)?)
     })
 }
 
 /// Invalidates the client's handles, waits for its queue, and frees what only it held. Closing 0 does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_close(client: keel_client) -> keel_status {
-    guard_cleanup(|| {
-        if client == 0 {
-            return Ok(());
-        }
-        drop(find_client(client)?);
-        runtime::release(client).map_err(|error| error.about("client"))
-    })
+    release_as::<std::sync::Arc<crate::client::Client>>(client, "client")
 }
 
 /// Waits until all of the client's work has finished. A kernel's fault shows here at the latest.
@@ -60,7 +58,7 @@ pub extern "C" fn keel_synchronize(client: keel_client) -> keel_status {
 }
 
 /// Switches one of the client's warnings on or off: "host_copy", "small_grid", "unread_result", "cpu_fallback",
-/// or "all".
+/// "workspace_off", or "all".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_warning_enable(client: keel_client, id: *const c_char, on: i32) -> keel_status {
     // SAFETY: the caller's pointer is valid.

@@ -39,6 +39,12 @@ pub unsafe fn list<'a, T>(pointer: *const T, length: usize, name: &str) -> Resul
     check(pointer, name).map(|()| unsafe { std::slice::from_raw_parts(pointer, length) })
 }
 
+/// Bytes for Keel to write.
+pub unsafe fn buffer<'a>(pointer: *mut u8, length: usize, name: &str) -> Result<&'a mut [u8]> {
+    // SAFETY: it is not NULL, so it is valid.
+    check(pointer, name).map(|()| unsafe { std::slice::from_raw_parts_mut(pointer, length) })
+}
+
 pub unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>> {
     // SAFETY: it is not NULL, so it is a C string.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());

@@ -7,8 +7,8 @@ use std::sync::Arc;
 /// Makes an event that happens when the client's work so far has finished.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_event_record(client: keel_client, event: *mut keel_event) -> keel_status {
-    // SAFETY: the caller's pointer is valid.
     guard(|| {
+        // SAFETY: the caller's pointer is valid.
         unsafe { Output::new(event, "event") }?
             .set(make(client, |call| Ok(Object::Event(Arc::new(Timestamp::record(call)?))))?)
     })

@@ -1,10 +1,10 @@
 //! What every export runs inside.
 
 use super::status::{KEEL_OK, keel_client, keel_status};
-use crate::array::Array;
+use crate::array::ArrayRef;
 use crate::base::{Error, Result, Status, error, process};
 use crate::client::{Call, Client};
-use crate::runtime::{self, Handle, Object};
+use crate::runtime::{self, Handle, Object, Resolve};
 use std::cell::Cell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -49,7 +49,10 @@ pub fn guard_cleanup(body: impl FnOnce() -> Result) -> keel_status {
 
 #[cold]
 fn report(error: &Error) -> keel_status {
-    lend(&LAST_ERROR, Some(&error.message));
+    // No lock is held here, so the table can be read.
+    let summarised =
+        (error.status == Status::OutOfMemory).then(|| format!("{}. {}", error.message, runtime::memory_summary()));
+    lend(&LAST_ERROR, Some(summarised.as_ref().unwrap_or(&error.message)));
     error.status as keel_status
 }
 
@@ -57,8 +60,19 @@ pub fn find_client(client: keel_client) -> Result<Arc<Client>> {
     runtime::resolve(client, "client")
 }
 
-pub fn find_array(array: Handle, name: &str) -> Result<Arc<Array>> {
+pub fn find_array(array: Handle, name: &str) -> Result<ArrayRef> {
     runtime::resolve(array, name)
+}
+
+/// Releases a handle that must be a `T`'s. 0 is none, and does nothing.
+pub fn release_as<T: Resolve>(handle: Handle, name: &str) -> keel_status {
+    guard_cleanup(|| {
+        if handle == 0 {
+            return Ok(());
+        }
+        drop(runtime::resolve::<T>(handle, name)?);
+        runtime::release(handle).map_err(|error| error.about(name))
+    })
 }
 
 /// Runs `body` as the client's next call.

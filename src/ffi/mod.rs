@@ -31,3 +31,11 @@ pub mod kernel;
 pub mod launch;
 
 pub mod event;
+
+pub mod workspace;
+
+pub mod memory;
+
+pub mod interop;
+
+pub mod dlpack;

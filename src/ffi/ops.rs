@@ -3,11 +3,11 @@ use super::convert::{self, Output};
 use super::guard::{find_array, guard, make, on_client};
 use super::status::*;
 use crate::array::{Array, Layout};
-use crate::base::{Result, error};
+use crate::base::{Result, ensure, error};
 use crate::client::Call;
 use crate::ops;
 use crate::runtime::Object;
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 /// Runs an operation into `destination`, or with none into a new array of `layout`.
 ///
@@ -29,7 +29,7 @@ unsafe fn produce(
     }
     result.set(make(client, |call| {
         let array = call.allocate(layout)?;
-        operation(call, &array).map(|()| Object::from(array))
+        operation(call, &array).map(|()| Object::Array(array))
     })?)
 }
 
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn keel_array_load(
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (array, path) = unsafe { (Output::new(array, "array")?, convert::path(path)?) };
-        array.set(make(client, |call| ops::load(call, path).map(Object::from))?)
+        array.set(make(client, |call| ops::load(call, path).map(Object::Array))?)
     })
 }
 
@@ -84,6 +84,65 @@ pub unsafe extern "C" fn keel_array_save(client: keel_client, array: keel_array,
     guard(|| {
         // SAFETY: the caller's pointer is valid.
         let path = unsafe { convert::path(path) }?;
-        on_client(client, |call| ops::save(call, &*find_array(array, "array")?, path))
+        on_client(client, |call| ops::save(call, &find_array(array, "array")?, path))
+    })
+}
+
+/// The bytes that keel_array_write_npy needs for this array.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_array_npy_size(array: keel_array, bytes: *mut usize) -> keel_status {
+    // SAFETY: the caller's pointer is valid.
+    guard(|| unsafe { Output::new(bytes, "bytes") }?.set(ops::npy_size(&find_array(array, "array")?.layout)))
+}
+
+/// Writes an array to memory in .npy format. `*written`, which may be NULL, is where the next one would start.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_array_write_npy(
+    client: keel_client,
+    array: keel_array,
+    buffer: *mut c_void,
+    capacity: usize,
+    written: *mut usize,
+) -> keel_status {
+    guard(|| {
+        let array = find_array(array, "array")?;
+        let needed = ops::npy_size(&array.layout);
+        ensure!(
+            needed <= capacity,
+            InvalidArgument,
+            "capacity is {capacity}, but {} needs {needed} bytes; ask keel_array_npy_size",
+            array.layout
+        );
+        // SAFETY: the caller's pointers are valid.
+        let (written, mut buffer) =
+            unsafe { (Output::optional(written, "written")?, convert::buffer(buffer.cast(), needed, "buffer")?) };
+        on_client(client, |call| ops::write_npy(call, &array, &mut buffer))?;
+        written.set(needed)
+    })
+}
+
+/// Reads the first array of .npy data in memory. `*consumed`, which may be NULL, is where the next one starts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_array_read_npy(
+    client: keel_client,
+    data: *const c_void,
+    bytes: usize,
+    consumed: *mut usize,
+    array: *mut keel_array,
+) -> keel_status {
+    guard(|| {
+        // SAFETY: the caller's pointers are valid.
+        let (consumed, array, mut rest) = unsafe {
+            (
+                Output::optional(consumed, "consumed")?,
+                Output::new(array, "array")?,
+                convert::list::<u8>(data.cast(), bytes, "data")?,
+            )
+        };
+        array.set(make(client, |call| {
+            let read = ops::read_npy(call, &mut rest, Some(bytes as u64));
+            read.map(Object::Array).map_err(|error| error.about("cannot read the .npy data"))
+        })?)?;
+        consumed.set(bytes - rest.len())
     })
 }

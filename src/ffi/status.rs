@@ -49,6 +49,12 @@ pub type keel_kernel = keel_handle;
 pub type keel_event = keel_handle;
 /// Host memory that the device reaches directly.
 pub type keel_pinned = keel_handle;
+/// An entry in a client's stack of workspace opens, borrows and scope-outs.
+pub type keel_scope = keel_handle;
+/// The host's hold on an array's mirror.
+pub type keel_mapping = keel_handle;
+/// Other code's use of an array on the device.
+pub type keel_access = keel_handle;
 
 /// The message of this thread's last failed call, valid until its next one. Never NULL.
 #[unsafe(no_mangle)]

@@ -21,6 +21,13 @@ pub struct keel_host_array {
     pub strides: [i64; KEEL_MAX_RANK],
 }
 
+impl keel_host_array {
+    pub(super) fn of(data: *mut c_void, layout: &Layout) -> Self {
+        let (shape, strides) = layout.for_c();
+        Self { data, dtype: layout.dtype as keel_dtype, rank: layout.rank() as i32, shape, strides }
+    }
+}
+
 /// # Safety
 /// `host`, and the memory that it describes, must be valid for `'a`.
 pub(super) unsafe fn host_array<'a>(host: *const keel_host_array) -> Result<HostArray<'a>> {
@@ -54,12 +61,13 @@ unsafe fn describe_dense(
         host.shape = std::array::from_fn(|axis| lengths.get(axis).copied().unwrap_or(0));
     }
     if let Ok(layout) = layout {
-        host.strides = std::array::from_fn(|axis| layout.strides().get(axis).map_or(0, |stride| *stride as i64));
+        host.strides = layout.for_c().1;
     }
     host
 }
 
 /// Describes dense, row-major host memory. Set the result's strides for any other layout.
+/// cbindgen:prefix=KEEL_ONLY_NOTES_DATA
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_host(
     data: *const c_void,
@@ -72,6 +80,7 @@ pub unsafe extern "C" fn keel_host(
 }
 
 /// Describes dense, column-major host memory.
+/// cbindgen:prefix=KEEL_ONLY_NOTES_DATA
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_host_column_major(
     data: *const c_void,
@@ -94,7 +103,7 @@ pub unsafe extern "C" fn keel_upload(
     guard(|| {
         // SAFETY: the caller's pointers are valid.
         let (array, host) = unsafe { (Output::new(array, "array")?, host_array(host)?) };
-        array.set(make(client, |call| ops::upload(call, &host).map(Object::from))?)
+        array.set(make(client, |call| ops::upload(call, &host).map(Object::Array))?)
     })
 }
 

@@ -1,14 +1,13 @@
 //! Checks arguments against a signature, and lays them out as the kernel expects.
 
-use crate::array::{Array, HostArray, Layout, Scalar};
+use crate::array::{ArrayRef, HostArray, Layout, Scalar};
 use crate::base::{DType, Error, Result, ensure, error};
 use crate::compile::signature::{Kind, Parameter, Signature};
 use crate::device::Properties;
 use crate::memory::Access;
-use std::sync::Arc;
 
 pub enum Argument<'a> {
-    Array(Arc<Array>),
+    Array(ArrayRef),
     Host(Box<HostArray<'a>>, Hint),
     Scalar(Scalar),
     Bytes(&'a [u8]),

@@ -3,13 +3,12 @@
 use super::Hint;
 use super::advice::Advice;
 use super::arguments::blame;
-use crate::array::{Array, HostArray};
+use crate::array::{ArrayRef, HostArray};
 use crate::base::{Result, ensure};
 use crate::client::Call;
 use crate::compile::signature::Parameter;
 use crate::device::Command;
 use crate::memory::{Access, Direction};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub struct HostArgument<'a> {
@@ -26,7 +25,7 @@ pub struct HostCopy<'a> {
     pub host: HostArray<'a>,
     pub goes_in: bool,
     pub comes_back: bool,
-    array: Arc<Array>,
+    array: ArrayRef,
 }
 
 impl<'a> HostCopies<'a> {
@@ -43,7 +42,7 @@ impl<'a> HostCopies<'a> {
             }
             let array =
                 call.allocate(host.layout.densely(host.layout.nearest_order())).map_err(blame(index, parameter))?;
-            copies.push(HostCopy { indices: vec![index], host, goes_in, comes_back, array: Arc::new(array) });
+            copies.push(HostCopy { indices: vec![index], host, goes_in, comes_back, array });
         }
         let copies = Self(copies);
         copies.check_results_are_apart().map(|()| copies)
@@ -67,7 +66,7 @@ impl<'a> HostCopies<'a> {
     }
 
     /// Each host argument's index, with its device array.
-    pub fn arrays(&self) -> impl Iterator<Item = (usize, Arc<Array>)> {
+    pub fn arrays(&self) -> impl Iterator<Item = (usize, ArrayRef)> {
         self.0.iter().flat_map(|copy| copy.indices.iter().map(|index| (*index, copy.array.clone())))
     }
 

@@ -3,13 +3,12 @@
 use super::arguments::{self, Placement, blame};
 use super::host_copies::{HostArgument, HostCopies};
 use super::{Argument, Grid, Kernel};
-use crate::array::Array;
+use crate::array::ArrayRef;
 use crate::base::{Error, Result, ensure};
 use crate::client::Call;
 use crate::device::{Command, LaunchShape, Loaded};
 use crate::memory::Lease;
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 /// Room on the stack for the arguments of nearly any kernel.
 const USUAL_BLOCK_BYTES: usize = 128;
@@ -19,7 +18,7 @@ pub struct Launch<'a> {
     kernel: &'a Kernel,
     block: SmallVec<[u8; USUAL_BLOCK_BYTES]>,
     /// Each with its argument's index.
-    arrays: SmallVec<[(usize, Arc<Array>); 6]>,
+    arrays: SmallVec<[(usize, ArrayRef); 6]>,
     hosts: Vec<HostArgument<'a>>,
 }
 

@@ -2,8 +2,8 @@
 //! holds them while commands are submitted, and records the new uses when it ends.
 
 use super::storage::State;
-use super::{Memory, Queue, Storage};
-use crate::base::{Error, Result, ensure};
+use super::{Direction, Freshness, Memory, Queue, Storage};
+use crate::base::{Error, Result};
 use crate::device::Address;
 use parking_lot::MutexGuard;
 use smallvec::SmallVec;
@@ -37,6 +37,12 @@ pub(super) struct Watch {
     is_read: AtomicBool,
 }
 
+impl Watch {
+    pub fn mark_read(&self) {
+        self.is_read.store(true, Relaxed);
+    }
+}
+
 impl Drop for Watch {
     fn drop(&mut self) {
         if !*self.is_read.get_mut() {
@@ -55,12 +61,13 @@ pub struct Lease<'a> {
 struct Held<'a> {
     operand: Operand<'a>,
     state: MutexGuard<'a, State>,
+    address: Address,
 }
 
 impl<'a> Lease<'a> {
     #[inline]
     pub fn new(queue: &'a Arc<Queue>) -> Self {
-        Self { queue, held: SmallVec::new(), began_at: queue.position(), author: None }
+        Self { queue, held: SmallVec::new(), began_at: u64::MAX, author: None }
     }
 
     /// Takes all of the operands, once. An error comes with the position of the one that it is about.
@@ -86,10 +93,14 @@ impl<'a> Lease<'a> {
                     _ => next = Some((position, operand)),
                 }
             }
-            let Some((position, operand)) = next else { return Ok(()) };
-            let state = operand.storage.state.lock();
-            prepare(memory, self.queue, &state, operand.access).map_err(|error| (position, error))?;
-            self.held.push(Held { operand, state });
+            let Some((position, operand)) = next else {
+                // Waits and mirror copies are not uses of the operands.
+                self.began_at = self.queue.position();
+                return Ok(());
+            };
+            let mut state = operand.storage.state.lock();
+            let address = prepare(memory, self.queue, operand, &mut state).map_err(|error| (position, error))?;
+            self.held.push(Held { operand, state, address });
             last = operand.storage;
         }
     }
@@ -97,7 +108,12 @@ impl<'a> Lease<'a> {
     #[inline]
     pub fn address(&self, storage: &Storage) -> Address {
         let held = self.held.iter().find(|held| std::ptr::eq(held.operand.storage, storage));
-        held.expect("the storage is one of the operands").state.address()
+        held.expect("the storage is one of the operands").address
+    }
+
+    pub(super) fn state(&mut self, storage: &Storage) -> &mut State {
+        let held = self.held.iter_mut().find(|held| std::ptr::eq(held.operand.storage, storage));
+        &mut held.expect("the storage is one of the operands").state
     }
 
     /// Tells `author` if all that this lease wrote is freed without being read.
@@ -106,34 +122,34 @@ impl<'a> Lease<'a> {
     }
 }
 
-fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, state: &State, access: Access) -> Result {
-    ensure!(
-        Arc::ptr_eq(memory, &state.memory),
-        InvalidArgument,
-        "the array is on {}, but the client is on {}; download it and upload it through this client",
-        state.memory.device.properties().id,
-        memory.device.properties().id
-    );
-    state.check_survived(queue.generation, access != Access::Overwrite)?;
-    if access == Access::Read { state.uses.order_read(queue) } else { state.uses.order_write(queue) }
+/// Checks that the access may happen, and readies the storage for it. Returns its address.
+#[inline]
+fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, operand: Operand, state: &mut State) -> Result<Address> {
+    let Operand { storage, access } = operand;
+    storage.check_current(state)?;
+    state.check_device(memory)?;
+    state.check_not_constant(access)?;
+    state.check_not_held(access)?;
+    let address = state.backing.address(queue.generation)?;
+    if access != Access::Overwrite {
+        if state.is_mirror(Freshness::HostNewer) {
+            state.copy_mirror(queue, Direction::Up, storage.bytes)?;
+        }
+        state.check_contents_survived(queue.generation)?;
+    }
+    state.order(queue, access).map(|()| address)
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        if self.queue.position() == self.began_at {
+        if self.queue.position() <= self.began_at {
             return;
         }
         let mut new_watch = None;
-        for Held { operand, state } in &mut self.held {
-            let writes = operand.access != Access::Read;
-            if writes {
-                state.uses.record_write(self.queue);
-                state.is_written = true;
-            } else {
-                state.uses.record_read(self.queue);
-            }
+        for Held { operand, state, .. } in &mut self.held {
+            state.record(self.queue, operand.access);
 
-            let author = self.author.filter(|_| writes);
+            let author = self.author.filter(|_| operand.access != Access::Read);
             let is_watched_for =
                 |watch: &Arc<Watch>, author| Arc::ptr_eq(&watch.author, author) && !watch.is_read.load(Relaxed);
             let keeps_watch =
@@ -141,9 +157,7 @@ impl Drop for Lease<'_> {
             if keeps_watch || matches!(operand.access, Access::Write | Access::Overwrite) {
                 continue;
             }
-            if let Some(watch) = state.watch.take() {
-                watch.is_read.store(true, Relaxed);
-            }
+            state.mark_read();
             let watch_for =
                 |author: &Arc<dyn Author>| Arc::new(Watch { author: author.clone(), is_read: false.into() });
             state.watch = author.map(|author| new_watch.get_or_insert_with(|| watch_for(author)).clone());

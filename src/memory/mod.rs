@@ -1,20 +1,28 @@
 //! Device memory, the queues that work on it, and the way to and from the host.
 //!
-//! Locks are taken in this order: a client, a kernel's constants, storages by address, then any leaf.
+//! Locks are taken in this order: a client, a kernel's constants, storages by address, an arena, then any leaf.
 
+mod backing;
+mod foreign;
 mod lease;
+mod mirror;
 mod pinned;
 mod queue;
+mod relocate;
 mod storage;
 mod transfer;
 
+pub use backing::Backing;
+pub use foreign::{Export, Loan};
 pub use lease::{Access, Author, Lease, Operand};
+pub use mirror::{Freshness, Mapping};
 pub use pinned::Pinned;
 pub use queue::{Queue, Uses};
-pub use storage::Storage;
+pub use storage::{Attachment, Storage, StorageRef, expired};
 pub use transfer::{Direction, HostRegion};
 
-use crate::base::Result;
+use crate::base::counters::Held;
+use crate::base::{Counter, Result};
 use crate::device::Device;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -25,12 +33,18 @@ pub struct Memory {
     pub pinned: pinned::Registry,
     staging: transfer::Staging,
     used_bytes: AtomicU64,
+    _counted: Held,
 }
 
 impl Memory {
     pub fn new(device: Arc<dyn Device>) -> Result<Self> {
         let (pinned, staging) = (pinned::Registry::new(device.clone()), transfer::Staging::new()?);
-        Ok(Self { pinned, staging, used_bytes: 0.into(), device })
+        Ok(Self { pinned, staging, used_bytes: 0.into(), device, _counted: Counter::ContextsLive.hold(1) })
+    }
+
+    /// Frees the staging buffers that no transfer is using.
+    pub fn trim_staging(&self) {
+        self.staging.trim();
     }
 
     /// Gives unused device memory back to the driver, all but `spare` bytes.

@@ -5,7 +5,7 @@
 
 use crate::base::counters::Held;
 use crate::base::{Counter, Result, ensure, os::Pages};
-use crate::device::Device;
+use crate::device::{Address, Device, Pin};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use std::sync::{Arc, Weak};
 
 pub struct Pinned {
     /// With the generation that it was made in. It comes first, so that it is undone before the pages go.
-    pin: Mutex<(u64, Box<dyn Send + Sync>)>,
+    pin: Mutex<(u64, Box<dyn Pin>)>,
     device: Arc<dyn Device>,
     range: Range<usize>,
     _pages: Option<Pages>,
@@ -45,14 +45,14 @@ impl Pinned {
         self.range.start as *mut u8
     }
 
-    /// Pins the range again if a reset has undone that.
-    pub(super) fn renew(&self, generation: u64) -> Result {
+    /// Pins the range again if a reset has undone that. Returns where kernels find it.
+    pub(super) fn renew(&self, generation: u64) -> Result<Address> {
         let mut pin = self.pin.lock();
         if pin.0 < generation {
             // SAFETY: the range stays mapped while `self` lives.
             *pin = (generation, unsafe { self.device.pin(self.start(), self.range.len()) }?);
         }
-        Ok(())
+        Ok(pin.1.address())
     }
 
     pub(super) fn contains(&self, range: &Range<usize>) -> bool {

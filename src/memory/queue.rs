@@ -4,7 +4,7 @@
 //! another queue really has to wait, so work that stays on one queue pays nothing.
 
 use crate::base::Result;
-use crate::device::{Block, Command, Device, Event, Stream};
+use crate::device::{Block, Command, Device, Event, ForeignStream, Stream};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Release};
@@ -13,7 +13,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Release};
 pub struct Queue {
     pub(super) stream: Box<dyn Stream>,
     pub generation: u64,
-    /// Written only by the thread that holds the queue's client.
     submitted: AtomicU64,
     /// All commands up to this one are known to have finished.
     completed: AtomicU64,
@@ -42,7 +41,7 @@ impl Queue {
     }
 
     fn count_command(&self) {
-        self.submitted.store(self.position() + 1, Release);
+        self.submitted.fetch_add(1, Release);
     }
 
     pub(super) fn position(&self) -> u64 {
@@ -60,10 +59,35 @@ impl Queue {
         Ok(())
     }
 
+    #[inline]
     fn wait_for(&self, earlier: &Use) -> Result {
         let is_ordered =
             std::ptr::eq(self, &*earlier.queue) || earlier.is_complete() || earlier.was_cut_off(self.generation);
-        if is_ordered { Ok(()) } else { self.stream.wait(&*earlier.queue.record(false)?) }
+        if is_ordered {
+            return Ok(());
+        }
+        // It counts, so that this queue is not taken to be complete while it still waits.
+        self.stream.wait(&*earlier.queue.record(false)?).map(|()| self.count_command())
+    }
+
+    pub fn as_foreign(&self) -> ForeignStream {
+        self.stream.as_foreign()
+    }
+
+    /// Holds the foreign stream back until this queue's work so far has finished.
+    pub(super) fn lead_foreign(&self, stream: ForeignStream) -> Result {
+        self.order_streams(self.as_foreign(), stream)
+    }
+
+    /// Holds this queue back until the foreign stream's work so far has finished.
+    pub(super) fn follow_foreign(&self, stream: ForeignStream) -> Result {
+        self.order_streams(stream, self.as_foreign())
+    }
+
+    fn order_streams(&self, earlier: ForeignStream, later: ForeignStream) -> Result {
+        let outcome = if earlier == later { Ok(()) } else { self.stream.order_foreign(earlier, later) };
+        self.count_command();
+        outcome
     }
 }
 
@@ -103,11 +127,30 @@ impl Uses {
     pub fn order_read(&self, queue: &Arc<Queue>) -> Result {
         // A queue that has read since the write has waited for it already.
         let has_waited = self.readers.iter().any(|reader| reader.is_on(queue));
-        self.writer.iter().filter(|_| !has_waited).try_for_each(|writer| queue.wait_for(writer))
+        if has_waited { Ok(()) } else { self.order_after_writer(queue) }
+    }
+
+    #[inline]
+    pub(super) fn order_after_writer(&self, queue: &Queue) -> Result {
+        self.writer.iter().try_for_each(|writer| queue.wait_for(writer))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.writer.is_none() && self.readers.is_empty()
+    }
+
+    /// For an arena: takes over a part's uses, all of which its next write must follow.
+    pub(super) fn absorb(&mut self, part: Self) {
+        for taken in part.writer.into_iter().chain(part.readers).filter(|taken| !taken.is_complete()) {
+            match self.readers.iter_mut().find(|reader| reader.is_on(&taken.queue)) {
+                Some(reader) => reader.position = reader.position.max(taken.position),
+                None => self.readers.push(taken),
+            }
+        }
     }
 
     pub fn order_write(&self, queue: &Arc<Queue>) -> Result {
-        self.order_read(queue)?;
+        self.order_after_writer(queue)?;
         self.readers.iter().try_for_each(|reader| queue.wait_for(reader))
     }
 

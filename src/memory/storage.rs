@@ -1,116 +1,267 @@
 //! The reference-counted memory behind arrays.
 
 use super::lease::Watch;
-use super::{Memory, Queue, Uses};
-use crate::base::counters::Held;
-use crate::base::{Counter, Error, Result, Status, ensure, error, text::Bytes};
-use crate::device::{Address, Block};
+use super::mirror::Mirror;
+use super::{Access, Backing, Memory, Queue, Uses};
+use crate::base::{Error, Result, ensure, error};
+use crate::device::Address;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
+
+/// A pointer with no weak count, so that a workspace can see for free that it is the only holder.
+pub type StorageRef = triomphe::Arc<Storage>;
 
 pub struct Storage {
     pub bytes: usize,
+    /// An [`Attachment`], where the handle table can read it with no lock. Workspace 0 is none.
+    workspace: AtomicU64,
+    cycle: AtomicU64,
+    is_expired: AtomicBool,
     pub(super) state: Mutex<State>,
+}
+
+/// The workspace that a storage came from, by its id, and in which cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    pub workspace: u64,
+    pub cycle: u64,
 }
 
 pub(super) struct State {
     pub memory: Arc<Memory>,
-    /// `None` when there are no bytes.
-    block: Option<Block>,
-    /// That of the device when the block was made.
-    generation: u64,
+    pub backing: Backing,
+    pub workspace_name: Option<Arc<str>>,
     pub uses: Uses,
+    pub mirror: Option<Mirror>,
+    pub holds: Holds,
+    pub watch: Option<Arc<Watch>>,
     /// Until then, the writer in `uses` is only the allocation.
     pub is_written: bool,
-    pub watch: Option<Arc<Watch>>,
-    _counted: Held,
+    pub is_constant: bool,
+}
+
+/// How many outside Keel's queues have the address.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Holds {
+    pub host_readers: u32,
+    pub host_writers: u32,
+    pub foreign_readers: u32,
+    pub foreign_writers: u32,
+    pub exports: u32,
+}
+
+/// What a user may ask of a storage.
+pub struct Facts {
+    pub is_constant: bool,
+    pub freshness: Option<super::Freshness>,
 }
 
 impl Storage {
-    pub fn allocate(memory: &Arc<Memory>, queue: &Arc<Queue>, bytes: usize) -> Result<Arc<Self>> {
+    pub fn new(memory: &Arc<Memory>, queue: &Arc<Queue>, backing: Backing, bytes: usize) -> StorageRef {
         let mut uses = Uses::default();
-        let block = (bytes > 0).then(|| allocate_block(memory, queue, bytes)).transpose()?;
-        uses.record_write(queue);
-        let (generation, _counted) = (queue.generation, Counter::DeviceBytes.hold(bytes as u64));
-        let state = State { memory: memory.clone(), block, generation, uses, is_written: false, watch: None, _counted };
-        Ok(Arc::new(Self { bytes, state: Mutex::new(state) }))
+        if matches!(backing, Backing::Device { .. }) {
+            uses.record_write(queue);
+        }
+        let state = State {
+            memory: memory.clone(),
+            is_written: matches!(backing, Backing::Foreign { .. }),
+            backing,
+            workspace_name: None,
+            uses,
+            mirror: None,
+            holds: Holds::default(),
+            watch: None,
+            is_constant: false,
+        };
+        StorageRef::new(Self {
+            bytes,
+            workspace: 0.into(),
+            cycle: 0.into(),
+            is_expired: false.into(),
+            state: state.into(),
+        })
+    }
+
+    pub fn allocate(memory: &Arc<Memory>, queue: &Arc<Queue>, bytes: usize) -> Result<StorageRef> {
+        Ok(Self::new(memory, queue, Backing::on_device(memory, queue, bytes)?, bytes))
+    }
+
+    /// For an arena, which no lease ever holds.
+    pub fn address(&self, generation: u64) -> Result<Address> {
+        self.state.lock().backing.address(generation)
+    }
+
+    pub fn facts(&self) -> Facts {
+        let state = self.state.lock();
+        Facts { is_constant: state.is_constant, freshness: state.mirror.as_ref().map(|mirror| mirror.freshness) }
+    }
+
+    /// Its device, and whether the memory is Keel's own. `None` while a call is busy with it.
+    pub fn whereabouts(&self) -> Option<(crate::base::settings::DeviceName, bool)> {
+        let state = self.state.try_lock()?;
+        Some((state.memory.device.properties().id, !matches!(state.backing, Backing::Foreign { .. })))
+    }
+
+    pub fn freeze(&self) -> Result {
+        let mut state = self.state.lock();
+        self.check_current(&state)?;
+        let is_held = state.holds.host_writers + state.holds.foreign_writers + state.holds.exports > 0;
+        ensure!(state.is_constant || !is_held, Busy, "it is mapped, accessed or exported for writing; end that first");
+        state.is_constant = true;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn attachment(&self) -> Option<Attachment> {
+        let attachment = Attachment { workspace: self.workspace.load(Relaxed), cycle: self.cycle.load(Relaxed) };
+        (attachment.workspace != 0).then_some(attachment)
+    }
+
+    pub fn attach(&self, attachment: Attachment, name: &Arc<str>) {
+        self.state.lock().workspace_name = Some(name.clone());
+        self.set_attachment(Some(attachment));
+    }
+
+    pub(super) fn set_attachment(&self, attachment: Option<Attachment>) {
+        let Attachment { workspace, cycle } = attachment.unwrap_or(Attachment { workspace: 0, cycle: 0 });
+        self.cycle.store(cycle, Relaxed);
+        self.workspace.store(workspace, Relaxed);
+        self.is_expired.store(false, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn check_current(&self, state: &State) -> Result {
+        if self.is_expired.load(Relaxed) {
+            Err(expired(state.workspace_name.as_deref().unwrap_or_default()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Refuses all later use. Returns whether the memory can be used again, which it cannot while a call is busy
+    /// with it or someone outside has its address.
+    pub fn expire(&self, attachment: Attachment) -> bool {
+        let state = self.state.try_lock_for(Duration::from_millis(1));
+        if self.attachment() != Some(attachment) {
+            return true;
+        }
+        self.is_expired.store(true, Relaxed);
+        let Some(mut state) = state.filter(|state| state.holds == Holds::default()) else { return false };
+        if !matches!(state.backing, Backing::Host(_)) {
+            state.release_backing();
+        }
+        true
+    }
+
+    /// Readies a part of `arena`, which nothing else refers to, to be [`reuse`](Self::reuse)d. `false` for any
+    /// other storage, and for one with pinned memory to give back.
+    #[inline]
+    pub fn recycle(&mut self, arena: &StorageRef) -> bool {
+        let state = self.state.get_mut();
+        let is_part = matches!(&state.backing, Backing::Within { arena: own, .. } if StorageRef::ptr_eq(own, arena));
+        if !is_part || state.mirror.as_ref().is_some_and(|mirror| !mirror.is_in_arena) {
+            return false;
+        }
+        if !state.uses.is_empty() {
+            arena.state.lock().uses.absorb(std::mem::take(&mut state.uses));
+        }
+        (state.mirror, state.watch, state.is_written, state.is_constant) = (None, None, false, false);
+        true
+    }
+
+    #[inline]
+    pub fn reuse(&mut self, at: usize, bytes: usize, cycle: u64) {
+        if let Backing::Within { offset, .. } = &mut self.state.get_mut().backing {
+            *offset = at;
+        }
+        (self.bytes, *self.cycle.get_mut()) = (bytes, cycle);
+    }
+
+    /// For an arena: orders its next users after all that used the parts which have expired.
+    pub fn rewind(&self, queue: &Arc<Queue>) -> Result {
+        let mut state = self.state.lock();
+        state.uses.order_write(queue).map(|()| state.uses.record_write(queue))
     }
 }
 
-fn allocate_block(memory: &Memory, queue: &Queue, bytes: usize) -> Result<Block> {
-    if bytes as u64 > memory.device.properties().memory_bytes {
-        return Err(out_of_memory(memory, bytes));
-    }
-    let block = queue.allocate(bytes);
-    let block = block
-        .map_err(|error| if error.status == Status::OutOfMemory { out_of_memory(memory, bytes) } else { error })?;
-    memory.used_bytes.fetch_add(bytes as u64, Relaxed);
-    Counter::DriverAllocations.increment();
-    Ok(block)
-}
-
-fn out_of_memory(memory: &Memory, bytes: usize) -> Error {
-    let (free, total) = memory.device.memory_info().unwrap_or_default();
+pub fn expired(workspace: &str) -> Error {
     error!(
-        OutOfMemory,
-        "{} is out of memory: {} more was asked for, {} of {} is free, and Keel's arrays hold {}. \
-         Release arrays that are no longer needed, or work in smaller pieces",
-        memory.device.properties().id,
-        Bytes(bytes as u64),
-        Bytes(free),
-        Bytes(total),
-        Bytes(memory.used_bytes.load(Relaxed))
+        InvalidHandle,
+        "this array came from workspace '{workspace}', and its cycle has finished (or it was released). To keep an array, \
+         copy it out with keel_array_detach or keel_array_leverage before its scope closes"
     )
 }
 
 impl State {
-    pub fn address(&self) -> Address {
-        self.block.as_ref().map_or(0, |block| block.address)
-    }
-
-    fn is_unmapped(&self, generation: u64) -> bool {
-        self.generation < generation && self.block.as_ref().is_some_and(|block| !block.survives_reset)
-    }
-
-    pub fn check_survived(&self, generation: u64, needs_contents: bool) -> Result {
-        const CAUSE: &str = "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do)";
+    pub fn check_device(&self, memory: &Arc<Memory>) -> Result {
         ensure!(
-            !self.is_unmapped(generation),
-            ContextLost,
-            "{CAUSE}, which destroyed this array; release it and make it again"
-        );
-        ensure!(
-            !(needs_contents && self.is_written && self.uses.write_was_cut_off(generation)),
-            ContextLost,
-            "{CAUSE} before this array's last write was known to have finished, so its contents are lost; fill it \
-             again. Arrays survive a reset that comes after keel_synchronize"
+            Arc::ptr_eq(memory, &self.memory),
+            InvalidArgument,
+            "the array is on {}, but the client is on {}; move it with keel_array_relocate",
+            self.memory.device.properties().id,
+            memory.device.properties().id
         );
         Ok(())
     }
 
-    fn free(&self, block: &Block) -> Result {
-        let generation = self.memory.device.generation()?;
-        if self.is_unmapped(generation) {
-            return Ok(());
+    pub fn check_not_constant(&self, access: Access) -> Result {
+        ensure!(
+            access == Access::Read || !self.is_constant,
+            InvalidArgument,
+            "the array is constant, so it cannot be written, moved or passed as non-const; work on a copy from keel_copy"
+        );
+        Ok(())
+    }
+
+    #[inline]
+    pub fn check_contents_survived(&self, generation: u64) -> Result {
+        ensure!(
+            !(self.is_written && self.uses.write_was_cut_off(generation)),
+            ContextLost,
+            "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do) before this array's last write was known \
+             to have finished, so its contents are lost; fill it again. Arrays survive a reset that comes after keel_synchronize"
+        );
+        Ok(())
+    }
+
+    /// Orders `queue` after the earlier work that this access must not overtake.
+    #[inline]
+    pub fn order(&self, queue: &Arc<Queue>, access: Access) -> Result {
+        if !self.is_written
+            && let Backing::Within { arena, .. } = &self.backing
+        {
+            arena.state.lock().uses.order_after_writer(queue)?;
         }
-        let queue = match self.uses.last_queue().filter(|queue| queue.generation == generation) {
-            Some(queue) => queue.clone(),
-            None => Queue::new(&*self.memory.device)?,
-        };
-        // If the events fail, waiting on the host beats leaking the block.
-        self.uses.order_write(&queue).or_else(|_| self.uses.wait_on_host())?;
-        // SAFETY: the queue now comes after every use, and no new one can begin: the storage is being dropped.
-        unsafe { queue.stream.free(block) }
+        if access == Access::Read { self.uses.order_read(queue) } else { self.uses.order_write(queue) }
+    }
+
+    pub fn record(&mut self, queue: &Arc<Queue>, access: Access) {
+        if access == Access::Read {
+            return self.uses.record_read(queue);
+        }
+        self.uses.record_write(queue);
+        self.is_written = true;
+        if let Some(mirror) = &mut self.mirror {
+            mirror.note_device_write();
+        }
+    }
+
+    pub fn mark_read(&mut self) {
+        if let Some(watch) = self.watch.take() {
+            watch.mark_read();
+        }
+    }
+
+    fn release_backing(&mut self) {
+        std::mem::replace(&mut self.backing, Backing::Nothing).release(&self.memory, std::mem::take(&mut self.uses));
     }
 }
 
 impl Drop for State {
     fn drop(&mut self) {
-        let Some(block) = &self.block else { return };
-        self.memory.used_bytes.fetch_sub(block.bytes as u64, Relaxed);
-        if let Err(error) = self.free(block) {
-            log::info!("cannot free {}: {error}", Bytes(block.bytes as u64));
-        }
+        self.release_backing();
     }
 }

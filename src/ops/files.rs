@@ -1,19 +1,15 @@
 //! Arrays to and from `.npy` and `.png` files.
 
-use super::{copy, download, upload};
-use crate::array::{Array, HostArray, Layout, Order, npy, png};
-use crate::base::{DType, Result, ensure, error, os, text::Bytes, try_zeroed};
+use super::{download, read_npy, upload, write_npy};
+use crate::array::{ArrayRef, HostArray, npy, png};
+use crate::base::{Result, ensure, error, os, try_zeroed};
 use crate::client::Call;
-use crate::memory::Direction;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
-/// An array of any size passes through this much host memory.
-const PIECE_BYTES: usize = 32 << 20;
-
 /// The contents tell the format, whatever the name.
-pub fn load(call: &Call, path: &Path) -> Result<Array> {
+pub fn load(call: &Call, path: &Path) -> Result<ArrayRef> {
     let read = || {
         let file = File::open(path).map_err(file_error)?;
         let length = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
@@ -36,7 +32,7 @@ pub fn load(call: &Call, path: &Path) -> Result<Array> {
 }
 
 /// The name tells the format.
-pub fn save(call: &Call, array: &Array, path: &Path) -> Result {
+pub fn save(call: &Call, array: &ArrayRef, path: &Path) -> Result {
     let write = || match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("npy") => replace_file(path, |file| write_npy(call, array, file)),
         Some("png") => {
@@ -48,53 +44,6 @@ pub fn save(call: &Call, array: &Array, path: &Path) -> Result {
         _ => Err(error!(InvalidArgument, "the name must end in .npy or .png")),
     };
     write().map_err(|error| error.about(format_args!("cannot save {}", path.display())))
-}
-
-/// `length`, if known, lets a truncated source be refused before anything is allocated for it.
-fn read_npy(call: &Call, reader: &mut dyn Read, length: Option<u64>) -> Result<Array> {
-    let header = npy::Header::read(reader)?;
-    let (layout, present) =
-        (header.layout, length.map_or(u64::MAX, |length| length.saturating_sub(header.bytes as u64)));
-    let needed = layout.bytes() as u64;
-    ensure!(
-        needed <= present,
-        File,
-        "it is truncated: {layout} needs {}, and {} are there; write or copy it again",
-        Bytes(needed),
-        Bytes(present)
-    );
-    let array = call.allocate(layout)?;
-    for_each_piece(&array, |piece, buffer| {
-        reader.read_exact(buffer).map_err(npy::read_error)?;
-        header.make_native(buffer);
-        call.transfer(Direction::Up, piece, &HostArray::over(buffer, piece.layout.densely(Order::RowMajor)))
-    })?;
-    Ok(array)
-}
-
-fn write_npy(call: &Call, array: &Array, writer: &mut dyn Write) -> Result {
-    let mut dense = array.clone();
-    if !array.layout.is_dense() {
-        dense = call.allocate(array.layout.densely(array.layout.nearest_order()))?;
-        copy(call, array, &dense)?;
-    }
-    writer.write_all(&npy::header_for(&dense.layout)).map_err(file_error)?;
-    for_each_piece(&dense, |piece, buffer| {
-        call.transfer(Direction::Down, piece, &HostArray::over(buffer, piece.layout.densely(Order::RowMajor)))?;
-        writer.write_all(buffer).map_err(file_error)
-    })
-}
-
-/// Visits a dense array's bytes in order, each piece with a host buffer of its size.
-fn for_each_piece(array: &Array, mut visit: impl FnMut(&Array, &mut [u8]) -> Result) -> Result {
-    let bytes = array.layout.bytes();
-    let mut buffer = try_zeroed(bytes.min(PIECE_BYTES), "a buffer for the file")?;
-    (0..bytes).step_by(PIECE_BYTES).try_for_each(|start| {
-        let length = PIECE_BYTES.min(bytes - start);
-        let mut layout = Layout::dense(DType::U8, &[length as i64], Order::RowMajor)?;
-        layout.offset = array.layout.offset + start as isize;
-        visit(&array.view(layout), &mut buffer[..length])
-    })
 }
 
 /// Writes beside the file and renames, so that a failure leaves what was there.

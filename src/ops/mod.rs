@@ -3,8 +3,12 @@
 mod built_in;
 mod copy;
 mod files;
+mod npy;
+mod placement;
 mod transfer;
 
 pub use copy::{copy, fill};
 pub use files::{load, save};
+pub use npy::{npy_size, read_npy, write_npy};
+pub use placement::{copy_to, relocate, resized};
 pub use transfer::{download, upload, upload_into};

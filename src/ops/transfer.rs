@@ -1,13 +1,13 @@
 //! Upload and download, for any view.
 
 use super::copy;
-use crate::array::{Array, HostArray};
+use crate::array::{Array, ArrayRef, HostArray};
 use crate::base::Result;
 use crate::client::Call;
 use crate::memory::Direction;
 
 /// The new array is column-major if the host's is, so nothing is transposed.
-pub fn upload(call: &Call, host: &HostArray) -> Result<Array> {
+pub fn upload(call: &Call, host: &HostArray) -> Result<ArrayRef> {
     let array = call.allocate(host.layout.densely(host.layout.nearest_order()))?;
     call.transfer(Direction::Up, &array, host).map(|()| array)
 }
@@ -17,7 +17,7 @@ pub fn upload_into(call: &Call, host: &HostArray, destination: &Array) -> Result
     if destination.layout.is_gapless() {
         return call.transfer(Direction::Up, destination, host);
     }
-    copy(call, &upload(call, host)?, destination)?;
+    copy(call, &*upload(call, host)?, destination)?;
     // Like any upload, it is then known to be complete and survives a reset.
     call.queue().synchronize()
 }

@@ -5,8 +5,9 @@
 use crate::base::settings::{self, DeviceName};
 use crate::base::{Counter, Result, ensure, process, threads};
 use crate::client::Context;
+use crate::memory::Memory;
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,7 @@ struct Machine {
 #[derive(Default)]
 struct State {
     context: Option<Arc<Context>>,
+    memory: Weak<Memory>,
     clients: usize,
     /// When the context goes, unless a client opens first.
     deadline: Option<Instant>,
@@ -48,8 +50,10 @@ fn all_machines() -> Vec<Arc<Machine>> {
 pub fn acquire(name: DeviceName) -> Result<Arc<Context>> {
     let machine = machine(name);
     let mut state = machine.state.lock();
-    let context = state.context.clone().map_or_else(|| Context::open(name).map(Arc::new), Ok)?;
+    let context =
+        state.context.clone().map_or_else(|| Context::open(name, state.memory.upgrade()).map(Arc::new), Ok)?;
     (state.context, state.deadline) = (Some(context.clone()), None);
+    state.memory = Arc::downgrade(&context.memory);
     state.clients += 1;
     Ok(context)
 }

@@ -27,6 +27,9 @@ pub enum Kind {
     Kernel,
     Event,
     Pinned,
+    Scope,
+    Mapping,
+    Access,
 }
 
 impl Kind {
@@ -37,6 +40,9 @@ impl Kind {
             Self::Kernel => "a kernel",
             Self::Event => "an event",
             Self::Pinned => "a pinned buffer",
+            Self::Scope => "a scope",
+            Self::Mapping => "a mapping",
+            Self::Access => "an access",
         }
     }
 }
@@ -60,7 +66,16 @@ impl Parts {
     }
 
     pub fn decode(handle: Handle) -> Option<Self> {
-        const KINDS: [Kind; 5] = [Kind::Client, Kind::Array, Kind::Kernel, Kind::Event, Kind::Pinned];
+        const KINDS: [Kind; 8] = [
+            Kind::Client,
+            Kind::Array,
+            Kind::Kernel,
+            Kind::Event,
+            Kind::Pinned,
+            Kind::Scope,
+            Kind::Mapping,
+            Kind::Access,
+        ];
         let kind = *KINDS.get(((handle >> BODY_BITS) as usize).checked_sub(1)?)?;
         let body = fold(fold(handle & BODY_MASK).wrapping_mul(INVERSE) & BODY_MASK) ^ *SALT;
         Some(Self { kind, slot: body as usize % SLOT_LIMIT, generation: body >> SLOT_BITS })

@@ -3,21 +3,25 @@
 mod contexts;
 mod handle;
 mod objects;
+mod report;
 mod table;
 
 pub use contexts::shutdown;
 pub use handle::Handle;
-pub use objects::{Object, Resolve, Timestamp};
+pub use objects::{Object, Resolve, Scope, Timestamp};
+pub use report::{memory_report, memory_summary};
 
+use crate::array::{ArrayRef, Layout};
 use crate::base::settings::{self, DeviceName};
 use crate::base::{Counter, Result, error, logging, process};
 use crate::client::{Client, Warning, Warnings};
 use crate::compile::host::HostCompiler;
+use crate::workspace::{Handles, Summary};
 use once_cell::sync::Lazy;
 use parking_lot::{RwLock, RwLockReadGuard};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use table::Table;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use table::{Kinded, Table};
 
 /// Held only for moments. Objects are dropped outside it, because that may wait for a device.
 static TABLE: Lazy<RwLock<Table<Object>>> = Lazy::new(RwLock::default);
@@ -29,7 +33,7 @@ pub fn start() {
     logging::configure();
 }
 
-pub fn open(device: Option<DeviceName>, queues_warnings: bool) -> Result<Handle> {
+pub fn open(device: Option<DeviceName>, queues_warnings: bool, label: Option<&str>) -> Result<Handle> {
     start();
     settings::check_environment()?;
     let warnings = Warnings::new(queues_warnings)?;
@@ -37,8 +41,12 @@ pub fn open(device: Option<DeviceName>, queues_warnings: bool) -> Result<Handle>
         DeviceName::Auto => choose_device(&warnings)?,
         name => name,
     };
+    static OPENED: AtomicU64 = AtomicU64::new(0);
+    let number = OPENED.fetch_add(1, Relaxed) + 1;
+    let label = label.map_or_else(|| format!("client {number} ({name})"), |label| format!("client '{label}' ({name})"));
     let context = contexts::acquire(name)?;
-    let client = Arc::new(Client::new(context, warnings).inspect_err(|_| contexts::release(name))?);
+    let client =
+        Arc::new(Client::new(context, warnings, label.into(), &TheTable).inspect_err(|_| contexts::release(name))?);
     let handle = change_table(|table| table.insert_owner(Object::Client(client.clone())));
     handle.map_err(|(error, _)| error).inspect_err(|_| finish_closing(&client, Vec::new()))
 }
@@ -56,6 +64,7 @@ fn choose_device(warnings: &Warnings) -> Result<DeviceName> {
     Ok(DeviceName::Cpu)
 }
 
+#[inline]
 fn change_table<T>(change: impl FnOnce(&mut Table<Object>) -> T) -> T {
     let mut table = TABLE.write();
     let result = change(&mut table);
@@ -88,18 +97,68 @@ pub fn insert(client: Handle, object: Object) -> Result<Handle> {
     change_table(|table| table.insert(client, object)).map_err(|(error, _)| error)
 }
 
+/// The short way to an array from a workspace: one lock on the table serves to find the client and to make the
+/// handle. `None` if it takes the long way.
+#[inline]
+pub fn try_allocate_at_once(client: Handle, layout: &Layout) -> Option<Result<Handle>> {
+    let inserted = change_table(|table| {
+        table.insert_with(client, |owner| match owner {
+            Object::Client(client) => client.try_allocate_at_once(layout).map(Object::Array),
+            _ => None,
+        })
+    });
+    inserted.map(|inserted| inserted.map_err(|(error, _)| error))
+}
+
+pub fn replace_array(handle: Handle, array: ArrayRef) -> Result {
+    change_table(|table| table.replace(handle, Object::Array(array)))
+        .map(drop)
+        .map_err(|(error, _)| error.about("array"))
+}
+
+/// Has every handle to the array's storage follow it into its new workspace, or out of any.
+pub fn note_relocated(array: &ArrayRef) {
+    let shares_storage =
+        |object: &Object| matches!(object, Object::Array(other) if std::ptr::eq(&*other.storage, &*array.storage));
+    change_table(|table| table.regroup_all(shares_storage));
+}
+
+struct TheTable;
+
+impl Handles for TheTable {
+    fn add_workspace(&self, summary: Arc<Summary>) {
+        change_table(|table| table.add_workspace(summary));
+    }
+
+    fn expire(&self, workspace: u64, through_cycle: u64) {
+        change_table(|table| table.expire(workspace, through_cycle));
+    }
+
+    fn remove_workspace(&self, workspace: u64) {
+        change_table(|table| table.remove_workspace(workspace));
+    }
+}
+
 pub fn retain(client: Handle, handle: Handle) -> Result<Handle> {
     let object = TABLE.read().get(handle, None).map_err(|error| error.about("handle"))?.clone();
-    if let Object::Client(_) = object {
-        return Err(error!(InvalidHandle, "handle: it is a client, which cannot be retained; open another"));
+    if let Object::Client(_) | Object::Scope(_) | Object::Access(_) = object {
+        return Err(error!(InvalidHandle, "handle: it is {}, which cannot be retained", object.kind().with_article()));
     }
     insert(client, object)
 }
 
-/// Releasing a client closes it.
+/// Releasing a client or a scope closes it. An array that went with its cycle needs no release, and may have one.
 pub fn release(handle: Handle) -> Result {
-    if let (Object::Client(client), owned) = change_table(|table| table.remove(handle))? {
-        finish_closing(&client, owned);
+    if handle::Parts::decode(handle).is_some_and(|parts| parts.kind == handle::Kind::Scope) {
+        let scope = TABLE.read().get(handle, None).map(Arc::<Scope>::from_object)?;
+        scope.close()?;
+    }
+    match change_table(
+        |table| if table.expiry_of(handle).is_some() { Ok(None) } else { table.remove(handle).map(Some) },
+    )? {
+        Some((Object::Client(client), owned)) => finish_closing(&client, owned),
+        Some((Object::Access(loan), _)) => loan.end()?,
+        _ => {}
     }
     Ok(())
 }

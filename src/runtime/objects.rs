@@ -2,13 +2,14 @@
 
 use super::handle::Kind;
 use super::table::Kinded;
-use crate::array::Array;
+use crate::array::ArrayRef;
 use crate::base::{Result, ensure};
 use crate::client::{Call, Client};
 use crate::device::{Device, Event};
 use crate::kernel::Kernel;
-use crate::memory::Pinned;
-use std::sync::Arc;
+use crate::memory::{Attachment, Loan, Mapping, Pinned};
+use crate::workspace::{ScopeId, Scopes, Site};
+use std::sync::{Arc, Weak};
 
 /// A type that handles of one kind lead to.
 pub trait Resolve: Clone {
@@ -26,6 +27,11 @@ macro_rules! objects {
             fn kind(&self) -> Kind {
                 match self { $(Self::$kind(_) => Kind::$kind,)* }
             }
+
+            #[inline]
+            fn attachment(&self) -> Option<Attachment> {
+                if let Self::Array(array) = self { array.storage.attachment() } else { None }
+            }
         }
 
         $(impl Resolve for $type {
@@ -42,15 +48,49 @@ macro_rules! objects {
 
 objects! {
     Client(Arc<Client>),
-    Array(Arc<Array>),
+    Array(ArrayRef),
     Kernel(Arc<Kernel>),
     Event(Arc<Timestamp>),
     Pinned(Arc<Pinned>),
+    Scope(Arc<Scope>),
+    Mapping(Arc<Mapping>),
+    Access(Arc<Loan>),
 }
 
-impl From<Array> for Object {
-    fn from(array: Array) -> Self {
-        Self::Array(Arc::new(array))
+/// One entry of a client's stack. Dropping it closes the scope, which is how releasing to a mark unwinds one.
+pub struct Scope {
+    client: Weak<Client>,
+    id: ScopeId,
+}
+
+impl Scope {
+    pub fn new(client: &Arc<Client>, id: ScopeId) -> Self {
+        Self { client: Arc::downgrade(client), id }
+    }
+
+    /// Does nothing once the client has closed.
+    fn with_scopes(&self, action: impl FnOnce(&mut Scopes, Site) -> Result) -> Result {
+        self.client.upgrade().and_then(|client| client.with_scopes(action).ok()).unwrap_or(Ok(()))
+    }
+
+    pub fn enter(&self) -> Result {
+        self.with_scopes(|scopes, _| {
+            scopes.enter();
+            Ok(())
+        })
+    }
+
+    pub fn close(&self) -> Result {
+        self.with_scopes(|scopes, site| scopes.check_innermost(self.id).map(|()| scopes.close(site, self.id)))
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        let _ = self.with_scopes(|scopes, site| {
+            scopes.close(site, self.id);
+            Ok(())
+        });
     }
 }
 

@@ -1,5 +1,5 @@
 /* Ends the process at an awkward moment. Usage: exits SCENARIO [MICROSECONDS]. The status must be 0. */
-#include <keel.h>
+#include "require.h"
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +12,6 @@ static const char *slow = "__global__ void slow(int *x, long long cycles) {"
 
 static keel_client gpu;
 static keel_array array;
-
-static void require(int holds, const char *what) {
-    if (!holds) fprintf(stderr, "%s: %s\n", what, keel_last_error()), _exit(1);
-}
-#define CHECK(call) require((call) == KEEL_OK, #call)
 
 static void queue_work(int64_t cycles) {
     keel_kernel kernel;

@@ -97,3 +97,19 @@ API int cuMemHostUnregister(char *start) {
     REQUIRE(registration, REGISTRATION);
     return destroy(registration), 0;
 }
+
+API int cuMemHostGetDevicePointer_v2(char **address, char *start, unsigned flags) {
+    ENTER_CONTEXT;
+    (void)flags;
+    return containing(REGISTRATION, start, 1) ? (*address = start, 0) : INVALID_VALUE;
+}
+
+/* Only the device's ordinal is ever asked for. */
+API int cuPointerGetAttribute(int *ordinal, int attribute, char *address) {
+    ENTER_CONTEXT;
+    (void)attribute;
+    const Object *allocation = containing(ALLOCATION, address, 1);
+    return allocation ? (*ordinal = (int)(allocation->context - contexts), 0) : INVALID_VALUE;
+}
+
+API int cuDeviceCanAccessPeer(int *can, int device, int peer) { ENTER; return *can = device != peer && setting("STANDIN_PEERS", 1), 0; }

@@ -98,12 +98,20 @@ API int cuMemcpyDtoHAsync_v2(char *to, char *from, size_t bytes, Object *stream)
     if (containing(REGISTRATION, to, bytes)) return enqueue(stream, (Work){.action = COPY, .to = to, .from = from, .bytes = bytes});
     REQUIRE(stream, STREAM);
     finish(stream, stream->queued);
-    REQUIRE(containing(ALLOCATION, from, bytes), ALLOCATION);
+    if (!is_reachable(from, bytes)) return violation("a download read memory that was freed or out of range");
     return memcpy(to, from, bytes), 0;
 }
 
 API int cuMemcpyDtoDAsync_v2(char *to, char *from, size_t bytes, Object *stream) {
     ENTER_CONTEXT;
+    return enqueue(stream, (Work){.action = COPY, .to = to, .from = from, .bytes = bytes});
+}
+
+API int cuMemcpyPeerAsync(char *to, Context *to_context, char *from, Context *from_context, size_t bytes, Object *stream) {
+    ENTER_CONTEXT;
+    const Object *destination = containing(ALLOCATION, to, bytes), *source = containing(ALLOCATION, from, bytes);
+    if (!destination || !source || destination->context != to_context || source->context != from_context)
+        return violation("a peer copy named the wrong contexts");
     return enqueue(stream, (Work){.action = COPY, .to = to, .from = from, .bytes = bytes});
 }
 

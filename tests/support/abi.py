@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADER = re.sub(r"/\*.*?\*/", "", (ROOT / "include/keel.h").read_text(), flags=re.S)
+HEADER = re.sub(r"/\*.*?\*/|KEEL_ONLY_NOTES_DATA\s", "", (ROOT / "include/keel.h").read_text(), flags=re.S)
 library = c.CDLL(os.environ.get("KEEL_TEST_LIBRARY", str(ROOT / "target/release/libkeel.so")))
 
 K = SimpleNamespace(**{name: int(value) for name, value in re.findall(r"#define KEEL_(\w+) (-?\d+)", HEADER)})

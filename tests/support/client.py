@@ -1,11 +1,12 @@
 """Thin NumPy conveniences over the C ABI."""
 
+import contextlib
 import ctypes as c
 
 import numpy as np
 import pytest
 
-from .abi import K, KeelError, described, int64s, keel, returned, struct, to_c, types
+from .abi import K, KeelError, counter, described, int64s, keel, returned, struct, to_c, types
 
 NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
 CONSTANTS = "BOOL I8 I16 I32 I64 U8 U16 U32 U64 F16 F32 F64 COMPLEX_F32 COMPLEX_F64"
@@ -35,6 +36,23 @@ def host(values):
     description.shape[: values.ndim], description.strides[: values.ndim] = values.shape, values.strides
     description.keeps = values
     return description
+
+
+def over(description):
+    """A NumPy array over the memory that a keel_host_array describes."""
+    rank, dtype = description.rank, DTYPES[description.dtype]
+    shape, strides = tuple(description.shape[:rank]), tuple(description.strides[:rank])
+    if 0 in shape:
+        return np.empty(shape, dtype)
+    first = np.frombuffer((c.c_char * dtype.itemsize).from_address(description.data), dtype)
+    return np.lib.stride_tricks.as_strided(first, shape, strides)
+
+
+def copies(action):
+    """The uploads and downloads that the action makes."""
+    before = counter("uploads"), counter("downloads")
+    action()
+    return counter("uploads") - before[0], counter("downloads") - before[1]
 
 
 def hinted(values, hint):
@@ -86,8 +104,8 @@ def shape_of(array):
 
 
 class Client:
-    def __init__(self, device=None):
-        options = struct("open_options", device=to_c(device), flags=K.QUEUE_WARNINGS)
+    def __init__(self, device=None, label=None):
+        options = struct("open_options", device=to_c(device), label=to_c(label), flags=K.QUEUE_WARNINGS)
         self.handle = returned(keel.open, options)
         self.device = described(keel.client_device, "device_info", self.handle)
         self.id = self.device.id.decode()
@@ -171,6 +189,36 @@ class Client:
 
     def register(self, values):
         return returned(keel.pinned_register, self.handle, values.ctypes.data, values.nbytes)
+
+    def workspace(self, name=None, **options):
+        """Strict and at alignment 8, unless the options say otherwise."""
+        keel.workspace_create(
+            self.handle, name, struct("workspace_options", **({"alignment": 8, "overallocation": K.STRICT} | options))
+        )
+
+    @contextlib.contextmanager
+    def scope(self, *name, function=keel.workspace_open):
+        scope = returned(function, self.handle, *(name or [None] * (function is not keel.scope_out)))
+        try:
+            yield scope
+        finally:
+            keel.scope_close(scope)
+
+    def statistics(self, name=None):
+        return described(keel.workspace_describe, "workspace_info", self.handle, name)
+
+    def current_workspace(self):
+        name = returned(keel.workspace_current, self.handle, kind=c.c_char_p)
+        return name and name.decode()
+
+    @contextlib.contextmanager
+    def mapped(self, array, mode=K.READ):
+        description = types["keel_host_array"]()
+        mapping = returned(keel.array_map, self.handle, array, mode, description)
+        try:
+            yield over(description)
+        finally:
+            keel.array_unmap(mapping)
 
     def synchronize(self):
         keel.synchronize(self.handle)

@@ -4,7 +4,9 @@ mod fibers;
 mod module;
 mod runner;
 
-use super::{Block, Capabilities, Command, Device, Event, Module, Properties, Stream, own};
+use super::{
+    Address, Block, Capabilities, Command, Device, Event, ForeignStream, Module, Pin, Properties, Stream, own,
+};
 use crate::base::settings::DeviceName;
 use crate::base::{Result, ensure, os, threads};
 use crate::compile::Target;
@@ -77,8 +79,30 @@ impl Device for CpuDevice {
         Ok(Box::new(module::CpuModule::load(code)?))
     }
 
-    unsafe fn pin(&self, _start: *mut u8, _bytes: usize) -> Result<Box<dyn Send + Sync>> {
+    unsafe fn pin(&self, start: *mut u8, _bytes: usize) -> Result<Box<dyn Pin>> {
+        Ok(Box::new(start as Address))
+    }
+
+    fn synchronize(&self) -> Result {
+        Ok(())
+    }
+
+    fn can_copy_from(&self, _peer: &dyn Device) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn can_reach(&self, address: Address) -> Result<bool> {
+        Ok(os::is_mapped(address as usize))
+    }
+
+    fn make_current(&self) -> Result<Box<dyn std::any::Any>> {
         Ok(Box::new(()))
+    }
+}
+
+impl Pin for Address {
+    fn address(&self) -> Address {
+        *self
     }
 }
 
@@ -115,6 +139,7 @@ impl Stream for CpuStream {
                 Command::Upload { from, to, bytes } => std::ptr::copy(from, to as *mut u8, bytes),
                 Command::Download { from, to, bytes } => std::ptr::copy(from as *const u8, to, bytes),
                 Command::Copy { from, to, bytes } => std::ptr::copy(from as *const u8, to as *mut u8, bytes),
+                Command::CopyFromPeer { .. } => unreachable!("it has no peers"),
                 Command::Fill { to, pattern, count } => match *pattern {
                     [a] => fill(to, a, count),
                     [a, b] => fill(to, u16::from_ne_bytes([a, b]), count),
@@ -129,6 +154,14 @@ impl Stream for CpuStream {
 
     fn record(&self, _timed: bool) -> Result<Box<dyn Event>> {
         Ok(Box::new(Instant::now()))
+    }
+
+    fn as_foreign(&self) -> ForeignStream {
+        ForeignStream(0)
+    }
+
+    fn order_foreign(&self, _earlier: ForeignStream, _later: ForeignStream) -> Result {
+        Ok(())
     }
 
     fn wait(&self, _event: &dyn Event) -> Result {

@@ -44,6 +44,10 @@ impl Context {
         Ok(context)
     }
 
+    pub fn handle(&self) -> *mut CUctx_st {
+        self.handle.load(Acquire)
+    }
+
     #[inline]
     pub fn generation(&self) -> Result<u64> {
         if self.was_reset()? {

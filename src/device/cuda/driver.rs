@@ -69,6 +69,10 @@ functions! {
         cuMemAllocFromPoolAsync(*mut CUdeviceptr, usize, CUmemoryPool, CUstream);
         cuMemFreeAsync(CUdeviceptr, CUstream);
         cuMemHostRegister_v2(*mut u8, usize, c_uint);
+        cuMemHostGetDevicePointer_v2(*mut CUdeviceptr, *mut u8, c_uint);
+        cuPointerGetAttribute(*mut c_int, sys::CUpointer_attribute, CUdeviceptr);
+        cuDeviceCanAccessPeer(*mut c_int, CUdevice, CUdevice);
+        cuMemcpyPeerAsync(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, usize, CUstream);
         cuMemHostUnregister(*mut u8);
         cuMemcpyHtoDAsync_v2(CUdeviceptr, *const u8, usize, CUstream);
         cuMemcpyDtoHAsync_v2(*mut u8, CUdeviceptr, usize, CUstream);

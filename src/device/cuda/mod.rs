@@ -6,7 +6,7 @@ mod heap;
 mod module;
 mod stream;
 
-use super::{Capabilities, Device, Module, Properties, Stream};
+use super::{Address, Capabilities, Device, Module, Pin, Properties, Stream};
 use crate::base::settings::DeviceName;
 use crate::base::{Result, ensure, error, text::Bytes};
 use crate::compile::Target;
@@ -14,6 +14,7 @@ use context::Context;
 use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUdevice_attribute::*};
 use driver::{Code, Driver, Presence, Raw, call};
 use heap::Heap;
+use std::any::Any;
 use std::sync::Arc;
 
 pub fn why_absent() -> Result<Option<String>> {
@@ -156,11 +157,17 @@ impl Device for CudaDevice {
         Ok(Box::new(module::CudaModule::load(self.context(), code, self.properties.max_shared_bytes)?))
     }
 
-    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Send + Sync>> {
+    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Pin>> {
         let (current, driver) = (self.context().enter()?, self.context().driver);
         let size = Bytes(bytes as u64);
         // SAFETY: the caller keeps the range mapped until the registration is dropped.
-        match unsafe { (driver.cuMemHostRegister_v2)(start, bytes, sys::CU_MEMHOSTREGISTER_PORTABLE) } {
+        match unsafe {
+            (driver.cuMemHostRegister_v2)(
+                start,
+                bytes,
+                sys::CU_MEMHOSTREGISTER_PORTABLE | sys::CU_MEMHOSTREGISTER_DEVICEMAP,
+            )
+        } {
             Code::ALREADY_REGISTERED => {
                 Err(error!(InvalidArgument, "some of this memory is pinned already; register each range once"))
             }
@@ -173,17 +180,63 @@ impl Device for CudaDevice {
             }
             code => driver.check(code, "cuMemHostRegister"),
         }?;
-        Ok(Box::new(Registration {
+        let mut registration = Registration {
             context: self.context().clone(),
             start: Raw(start),
+            address: 0,
             generation: current.generation,
-        }))
+        };
+        // SAFETY: the range was just registered, and the output is a local.
+        unsafe { call!(driver, cuMemHostGetDevicePointer_v2(&mut registration.address, start, 0)) }?;
+        Ok(Box::new(registration))
+    }
+
+    fn synchronize(&self) -> Result {
+        let _current = self.context().enter()?;
+        // SAFETY: the context is current.
+        unsafe { call!(self.context().driver, cuCtxSynchronize()) }
+    }
+
+    fn can_copy_from(&self, peer: &dyn Device) -> Result<bool> {
+        let Some(peer) = (peer as &dyn Any).downcast_ref::<Self>() else { return Ok(false) };
+        let (context, mut can) = (self.context(), 0);
+        // SAFETY: the output is a local.
+        unsafe { call!(context.driver, cuDeviceCanAccessPeer(&mut can, context.device, peer.context().device)) }
+            .map(|()| can != 0)
+    }
+
+    fn can_reach(&self, address: Address) -> Result<bool> {
+        let (_current, driver, mut ordinal) = (self.context().enter()?, self.context().driver, -1);
+        // SAFETY: that attribute is an int, and the driver only looks the address up.
+        match unsafe {
+            (driver.cuPointerGetAttribute)(
+                &mut ordinal,
+                sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                address,
+            )
+        } {
+            Code::INVALID_VALUE => Ok(false),
+            code => driver
+                .check(code, "cuPointerGetAttribute")
+                .map(|()| self.properties.id == DeviceName::Cuda(ordinal as u32)),
+        }
+    }
+
+    fn make_current(&self) -> Result<Box<dyn Any>> {
+        Ok(Box::new(self.context().enter()?))
+    }
+}
+
+impl Pin for Registration {
+    fn address(&self) -> Address {
+        self.address
     }
 }
 
 struct Registration {
     context: Arc<Context>,
     start: Raw<*mut u8>,
+    address: Address,
     generation: u64,
 }
 

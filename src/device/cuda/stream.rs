@@ -5,7 +5,7 @@ use super::driver::{Code, Raw, call};
 use super::heap::Heap;
 use super::module::CudaFunction;
 use crate::base::Result;
-use crate::device::{Block, Command, Event, LaunchShape, Stream, own};
+use crate::device::{Block, Command, Event, ForeignStream, LaunchShape, Stream, own};
 use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
 use std::ffi::c_void;
 use std::ptr;
@@ -33,6 +33,22 @@ impl CudaStream {
 
     fn context(&self) -> &Arc<Context> {
         &self.heap.context
+    }
+
+    fn record_on(&self, stream: CUstream, timed: bool) -> Result<CudaEvent> {
+        let context = self.context();
+        let _current = context.enter_for(self.generation)?;
+        let spare = if timed { None } else { context.spare_events.lock().pop() };
+        let mut raw = spare.map_or(ptr::null_mut(), |event| event.0);
+        if raw.is_null() {
+            let flags = if timed { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
+            // SAFETY: the context is current.
+            unsafe { call!(context.driver, cuEventCreate(&mut raw, flags as u32)) }?;
+        }
+        let event = CudaEvent { context: context.clone(), raw: Raw(raw), generation: self.generation, timed };
+        // SAFETY: the event and the stream are of the current generation.
+        unsafe { call!(context.driver, cuEventRecord(raw, stream)) }?;
+        Ok(event)
     }
 
     /// # Safety
@@ -92,6 +108,10 @@ impl Stream for CudaStream {
                 Command::Upload { from, to, bytes } => call!(driver, cuMemcpyHtoDAsync_v2(to, from, bytes, stream)),
                 Command::Download { from, to, bytes } => call!(driver, cuMemcpyDtoHAsync_v2(to, from, bytes, stream)),
                 Command::Copy { from, to, bytes } => call!(driver, cuMemcpyDtoDAsync_v2(to, from, bytes, stream)),
+                Command::CopyFromPeer { peer, from, to, bytes } => {
+                    let (ours, theirs) = (self.context().handle(), own::<super::CudaDevice>(peer).context().handle());
+                    call!(driver, cuMemcpyPeerAsync(to, ours, from, theirs, bytes, stream))
+                }
                 Command::Fill { to, pattern, count } => match *pattern {
                     [a] => call!(driver, cuMemsetD8Async(to, a, count, stream)),
                     [a, b] => call!(driver, cuMemsetD16Async(to, u16::from_ne_bytes([a, b]), count, stream)),
@@ -106,19 +126,18 @@ impl Stream for CudaStream {
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn Event>> {
-        let context = self.context();
-        let _current = context.enter_for(self.generation)?;
-        let spare = if timed { None } else { context.spare_events.lock().pop() };
-        let mut raw = spare.map_or(ptr::null_mut(), |event| event.0);
-        if raw.is_null() {
-            let flags = if timed { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
-            // SAFETY: the context is current.
-            unsafe { call!(context.driver, cuEventCreate(&mut raw, flags as u32)) }?;
-        }
-        let event = CudaEvent { context: context.clone(), raw: Raw(raw), generation: self.generation, timed };
-        // SAFETY: the event and the stream are of the current generation.
-        unsafe { call!(context.driver, cuEventRecord(raw, self.raw.0)) }?;
-        Ok(Box::new(event))
+        Ok(Box::new(self.record_on(self.raw.0, timed)?))
+    }
+
+    fn as_foreign(&self) -> ForeignStream {
+        ForeignStream(self.raw.0 as usize)
+    }
+
+    fn order_foreign(&self, earlier: ForeignStream, later: ForeignStream) -> Result {
+        let _current = self.context().enter_for(self.generation)?;
+        let event = self.record_on(earlier.0 as CUstream, false)?;
+        // SAFETY: the event is live, and the user vouches for their stream.
+        unsafe { call!(self.context().driver, cuStreamWaitEvent(later.0 as CUstream, event.raw.0, 0)) }
     }
 
     fn wait(&self, event: &dyn Event) -> Result {

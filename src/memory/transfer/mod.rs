@@ -30,6 +30,15 @@ impl Direction {
 }
 
 impl Memory {
+    /// Has finished with both sides when it returns.
+    ///
+    /// # Safety
+    /// Both sides must be valid for the region's bytes.
+    pub unsafe fn transfer(&self, queue: &Queue, direction: Direction, host: &HostRegion, device: Address) -> Result {
+        // SAFETY: the caller's promise, which holds until the wait.
+        if unsafe { self.begin_transfer(queue, direction, host, device) }? { queue.synchronize() } else { Ok(()) }
+    }
+
     /// Returns whether the copy may still be under way.
     ///
     /// # Safety

@@ -40,6 +40,11 @@ impl Staging {
         Ok(Self { threads, spare_rings: Mutex::default(), helpers: OnceCell::new() })
     }
 
+    pub fn trim(&self) {
+        let spare = std::mem::take(&mut *self.spare_rings.lock());
+        drop(spare);
+    }
+
     /// # Safety
     /// Both sides must be valid for the region's bytes.
     pub unsafe fn transfer(

@@ -1,16 +1,25 @@
 //! The handle table. Each owner heads a ring of the handles that it owns, oldest first, so that removing one,
 //! the newest few or all of them takes no search.
 
+mod attached;
+
 use super::handle::{GENERATION_LIMIT, Handle, Kind, Parts, SLOT_LIMIT};
 use crate::base::{Error, Result, ensure, error};
+use crate::memory::{self, Attachment};
+use attached::Group;
+use std::collections::BTreeMap;
 
 pub trait Kinded {
     fn kind(&self) -> Kind;
+
+    fn attachment(&self) -> Option<Attachment>;
 }
 
 pub struct Table<T> {
     slots: Vec<Slot<T>>,
     free: Vec<u32>,
+    /// By workspace.
+    groups: BTreeMap<u64, Group>,
     /// That of the newest entry.
     serial: u64,
     owned_count: usize,
@@ -19,6 +28,9 @@ pub struct Table<T> {
 struct Slot<T> {
     generation: u64,
     serial: u64,
+    /// The workspace that the slot serves, or 0, and since which generation.
+    workspace: u64,
+    joined_at: u64,
     older: u32,
     newer: u32,
     object: Option<T>,
@@ -29,7 +41,7 @@ pub type Inserted<T> = std::result::Result<Handle, (Error, T)>;
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), serial: 0, owned_count: 0 }
+        Self { slots: Vec::new(), free: Vec::new(), groups: BTreeMap::new(), serial: 0, owned_count: 0 }
     }
 }
 
@@ -78,12 +90,15 @@ impl<T: Kinded> Table<T> {
                     kind.with_article()
                 )
             }
+            Some(Kind::Scope) => error!(InvalidHandle, "this scope has been closed"),
             Some(Kind::Client) => error!(InvalidHandle, "this client was closed; open another"),
-            Some(kind) => error!(
-                InvalidHandle,
-                "this is {} that was released, or whose client was closed; use keel_retain to keep one for longer",
-                kind.with_article()
-            ),
+            Some(kind) => self.expiry_of(handle).unwrap_or_else(|| {
+                error!(
+                    InvalidHandle,
+                    "this is {} that was released, or whose client was closed; use keel_retain to keep one for longer",
+                    kind.with_article()
+                )
+            }),
         }
     }
 
@@ -99,9 +114,17 @@ impl<T: Kinded> Table<T> {
         }
     }
 
+    /// Inserts what `make` makes of the owner. `None` if it makes nothing, or there is no such owner.
+    #[inline]
+    pub fn insert_with(&mut self, owner: Handle, make: impl FnOnce(&T) -> Option<T>) -> Option<Inserted<T>> {
+        let (head, owner) = self.find(owner, Some(Kind::Client)).ok()?;
+        let object = make(owner)?;
+        Some(self.insert_into(Some(head), object))
+    }
+
     #[inline]
     fn insert_into(&mut self, head: Option<usize>, object: T) -> Inserted<T> {
-        let index = match self.free.pop().map_or_else(|| self.grow(), |index| Ok(index as usize)) {
+        let index = match self.take_slot(object.attachment()) {
             Ok(index) => index,
             Err(error) => return Err((error, object)),
         };
@@ -115,6 +138,56 @@ impl<T: Kinded> Table<T> {
         Ok(handle)
     }
 
+    #[inline]
+    fn take_slot(&mut self, attachment: Option<Attachment>) -> Result<usize> {
+        let Some(Attachment { workspace, cycle }) = attachment else { return self.take_common_slot() };
+        let group = self
+            .groups
+            .get_mut(&workspace)
+            .ok_or_else(|| error!(InvalidHandle, "the array's workspace was destroyed"))?;
+        if cycle <= group.expired_through {
+            return Err(memory::expired(&group.summary.name));
+        }
+        if let Some(index) = group.free.pop() {
+            group.members.push((index, self.slots[index as usize].generation));
+            return Ok(index as usize);
+        }
+        let index = self.take_common_slot()?;
+        let slot = &mut self.slots[index];
+        (slot.workspace, slot.joined_at) = (workspace, slot.generation);
+        self.groups
+            .get_mut(&workspace)
+            .expect("it was there a moment ago")
+            .members
+            .push((index as u32, slot.generation));
+        Ok(index)
+    }
+
+    fn take_common_slot(&mut self) -> Result<usize> {
+        self.free.pop().map_or_else(|| self.grow(), |index| Ok(index as usize))
+    }
+
+    /// Puts another object under a live handle of its kind, and returns the old one.
+    pub fn replace(&mut self, handle: Handle, object: T) -> std::result::Result<T, (Error, T)> {
+        let index = match self.find(handle, Some(object.kind())) {
+            Ok((index, _)) => index,
+            Err(error) => return Err((error, object)),
+        };
+        let old = self.slots[index].object.replace(object).expect("the slot is in use");
+        self.regroup(index);
+        Ok(old)
+    }
+
+    /// Each owner, with all that it owns.
+    pub fn owners(&self) -> impl Iterator<Item = (&T, impl Iterator<Item = &T>)> {
+        self.slots.iter().enumerate().filter_map(move |(head, slot)| {
+            let next = move |index: &usize| Some(self.slots[*index].newer as usize).filter(|next| *next != head);
+            let owned =
+                std::iter::successors(next(&head), next).filter_map(move |index| self.slots[index].object.as_ref());
+            Some((slot.object.as_ref().filter(|object| object.kind() == Kind::Client)?, owned))
+        })
+    }
+
     fn grow(&mut self) -> Result<usize> {
         let index = self.slots.len();
         let has_room =
@@ -124,7 +197,15 @@ impl<T: Kinded> Table<T> {
             OutOfMemory,
             "there is no room for more than {index} handles; release those that are no longer needed"
         );
-        self.slots.push(Slot { generation: 0, serial: 0, older: 0, newer: 0, object: None });
+        self.slots.push(Slot {
+            generation: 0,
+            serial: 0,
+            workspace: 0,
+            joined_at: 0,
+            older: 0,
+            newer: 0,
+            object: None,
+        });
         Ok(index)
     }
 
@@ -155,16 +236,28 @@ impl<T: Kinded> Table<T> {
     }
 
     fn vacate(&mut self, index: usize) -> T {
+        let (object, reusable) = self.unlink(index);
+        let slot = &mut self.slots[index];
+        match self.groups.get_mut(&slot.workspace) {
+            Some(group) => group.free.extend(reusable),
+            None => {
+                slot.workspace = 0;
+                self.free.extend(reusable);
+            }
+        }
+        object
+    }
+
+    /// The object, and the slot unless it has used up its generations: then it retires, so that no handle comes back.
+    #[inline]
+    fn unlink(&mut self, index: usize) -> (T, Option<u32>) {
         let slot = &mut self.slots[index];
         let (object, older, newer) = (slot.object.take().expect("the slot is in use"), slot.older, slot.newer);
         slot.generation += 1;
-        // A slot that has used up its generations retires, so that no handle ever comes back.
-        if slot.generation < GENERATION_LIMIT {
-            self.free.push(index as u32);
-        }
+        let reusable = (slot.generation < GENERATION_LIMIT).then_some(index as u32);
         (self.slots[older as usize].newer, self.slots[newer as usize].older) = (newer, older);
         self.owned_count -= usize::from(object.kind() != Kind::Client);
-        object
+        (object, reusable)
     }
 }
 
@@ -176,6 +269,10 @@ mod tests {
     impl Kinded for (Kind, usize) {
         fn kind(&self) -> Kind {
             self.0
+        }
+
+        fn attachment(&self) -> Option<Attachment> {
+            None
         }
     }
 

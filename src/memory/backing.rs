@@ -1,0 +1,150 @@
+//! Where a storage's bytes are, and how each kind of memory is got and given back.
+
+use super::{Memory, Pinned, Queue, StorageRef, Uses};
+use crate::base::counters::Held;
+use crate::base::{Counter, Error, Result, Status, ensure, error, settings, text::Bytes};
+use crate::device::{Address, Block};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub enum Backing {
+    /// There are no bytes, or no longer.
+    Nothing,
+    Device {
+        block: Block,
+        generation: u64,
+        _counted: Held,
+    },
+    /// Pinned memory that kernels reach over the bus.
+    Host(Arc<Pinned>),
+    /// A part of a workspace's arena.
+    Within {
+        arena: StorageRef,
+        offset: usize,
+    },
+    /// Another library's. Dropping `_owner` tells it that Keel has finished.
+    Foreign {
+        address: Address,
+        generation: u64,
+        _owner: Box<dyn Send>,
+    },
+}
+
+impl Backing {
+    pub fn on_device(memory: &Memory, queue: &Queue, bytes: usize) -> Result<Self> {
+        if bytes == 0 {
+            return Ok(Self::Nothing);
+        }
+        reserve(memory, bytes as u64)?;
+        let block = queue.allocate(bytes).map_err(|error| {
+            memory.used_bytes.fetch_sub(bytes as u64, Relaxed);
+            if error.status == Status::OutOfMemory { out_of_memory(memory, bytes as u64) } else { error }
+        })?;
+        Counter::DriverAllocations.increment();
+        Ok(Self::Device { block, generation: queue.generation, _counted: Counter::DeviceBytes.hold(bytes as u64) })
+    }
+
+    pub fn on_host(memory: &Memory, bytes: usize) -> Result<Self> {
+        if bytes == 0 { Ok(Self::Nothing) } else { memory.pinned.allocate(bytes).map(Self::Host) }
+    }
+
+    /// Fails if a reset has taken the memory away.
+    #[inline]
+    pub(super) fn address(&self, generation: u64) -> Result<Address> {
+        ensure!(
+            !self.is_unmapped(generation),
+            ContextLost,
+            "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do), which destroyed this array; release it \
+             and make it again"
+        );
+        match self {
+            Self::Nothing => Ok(0),
+            Self::Device { block: Block { address, .. }, .. } | Self::Foreign { address, .. } => Ok(*address),
+            Self::Host(pinned) => pinned.renew(generation),
+            Self::Within { arena, offset } => Ok(arena.address(generation)? + *offset as u64),
+        }
+    }
+
+    #[inline]
+    fn is_unmapped(&self, now: u64) -> bool {
+        match self {
+            Self::Device { block, generation, .. } => *generation < now && !block.survives_reset,
+            Self::Foreign { generation, .. } => *generation < now,
+            _ => false,
+        }
+    }
+
+    /// The pinned memory and the offset in it, if the bytes are on the host to begin with.
+    pub(super) fn host_memory(&self) -> Option<(Arc<Pinned>, usize)> {
+        match self {
+            Self::Host(pinned) => Some((pinned.clone(), 0)),
+            Self::Within { arena, offset } => {
+                arena.state.lock().backing.host_memory().map(|(pinned, _)| (pinned, *offset))
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives the memory back once `uses` have finished with it.
+    pub(super) fn release(self, memory: &Memory, uses: Uses) {
+        let outcome = match &self {
+            Self::Nothing => Ok(()),
+            Self::Device { block, .. } => {
+                memory.used_bytes.fetch_sub(block.bytes as u64, Relaxed);
+                self.free(block, memory, &uses)
+            }
+            Self::Host(_) | Self::Foreign { .. } => uses.wait_on_host(),
+            Self::Within { arena, .. } => return arena.state.lock().uses.absorb(uses),
+        };
+        if let Err(error) = outcome {
+            log::info!("while freeing an array: {error}");
+        }
+    }
+
+    fn free(&self, block: &Block, memory: &Memory, uses: &Uses) -> Result {
+        let generation = memory.device.generation()?;
+        if self.is_unmapped(generation) {
+            return Ok(());
+        }
+        let queue = match uses.last_queue().filter(|queue| queue.generation == generation) {
+            Some(queue) => queue.clone(),
+            None => Queue::new(&*memory.device)?,
+        };
+        // If the events fail, waiting on the host beats leaking the block.
+        uses.order_write(&queue).or_else(|_| uses.wait_on_host())?;
+        // SAFETY: the queue now comes after every use, and no new one can begin: the backing is being dropped.
+        unsafe { queue.stream.free(block) }
+    }
+}
+
+fn reserve(memory: &Memory, bytes: u64) -> Result {
+    let device = memory.device.properties();
+    if bytes > device.memory_bytes {
+        return Err(out_of_memory(memory, bytes));
+    }
+    let limit = settings::MEMORY_LIMIT.get()?.unwrap_or(u64::MAX);
+    let within_limit = |used: u64| Some(used + bytes).filter(|total| *total <= limit);
+    memory.used_bytes.fetch_update(Relaxed, Relaxed, within_limit).map(drop).map_err(|used| {
+        let (bytes, used, limit) = (Bytes(bytes), Bytes(used), Bytes(limit));
+        error!(
+            OutOfMemory,
+            "{} is at its limit: {bytes} more was asked for, and Keel holds {used} of the {limit} that KEEL_MEMORY_LIMIT allows. \
+             Release arrays that are no longer needed, or raise the limit",
+            device.id
+        )
+    })
+}
+
+fn out_of_memory(memory: &Memory, bytes: u64) -> Error {
+    let (free, total) = memory.device.memory_info().unwrap_or_default();
+    error!(
+        OutOfMemory,
+        "{} is out of memory: {} more was asked for, {} of {} is free, and Keel's arrays hold {}. \
+         Release arrays that are no longer needed, or work in smaller pieces",
+        memory.device.properties().id,
+        Bytes(bytes),
+        Bytes(free),
+        Bytes(total),
+        Bytes(memory.used_bytes.load(Relaxed))
+    )
+}

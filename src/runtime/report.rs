@@ -1,0 +1,96 @@
+//! Who holds what memory. It waits for no client, so it can serve an error message.
+
+use super::{Object, TABLE};
+use crate::base::text::Bytes;
+use std::collections::HashSet;
+use std::fmt::Write;
+
+/// How many of a client's arrays a full report lists, and how many holders a summary names.
+const ARRAYS_LISTED: usize = 50;
+const HOLDERS_SUMMARISED: usize = 4;
+
+/// A client with its ordinary arrays, or a workspace with its own.
+struct Holder {
+    title: String,
+    bytes: u64,
+    /// Each one's bytes and description, largest first.
+    arrays: Vec<(u64, String)>,
+}
+
+fn holders() -> Vec<Holder> {
+    let table = TABLE.read();
+    let mut workspaces: Vec<_> = table
+        .workspaces()
+        .map(|workspace| {
+            let title = format!("workspace '{}' of {}", workspace.name, workspace.owner);
+            (
+                workspace.id,
+                Holder { title, bytes: workspace.bytes.load(std::sync::atomic::Ordering::Relaxed), arrays: Vec::new() },
+            )
+        })
+        .collect();
+    let (mut holders, mut seen) = (Vec::new(), HashSet::new());
+    for (owner, objects) in table.owners() {
+        let Object::Client(client) = owner else { continue };
+        let mut holder = Holder { title: client.label.to_string(), bytes: 0, arrays: Vec::new() };
+        let arrays = objects.filter_map(|object| if let Object::Array(array) = object { Some(array) } else { None });
+        // Memory that several handles share counts for the first.
+        for array in arrays.filter(|array| seen.insert(array.storage.as_ptr())) {
+            let (bytes, whereabouts) = (array.storage.bytes as u64, array.storage.whereabouts());
+            let is_foreign = whereabouts.is_some_and(|(_, is_own)| !is_own);
+            let kind = if is_foreign {
+                "foreign "
+            } else if array.layout.bytes() < array.storage.bytes {
+                "the rest of a view "
+            } else {
+                ""
+            };
+            let place = whereabouts.map_or(String::new(), |(device, _)| format!(" on {device}"));
+            let entry = (bytes, format!("{kind}{}{place}", array.layout));
+            let workspace = array
+                .storage
+                .attachment()
+                .and_then(|attached| workspaces.iter_mut().find(|(id, _)| *id == attached.workspace));
+            match workspace {
+                Some((_, workspace)) => workspace.arrays.push(entry),
+                None => {
+                    holder.bytes += if is_foreign { 0 } else { bytes };
+                    holder.arrays.push(entry);
+                }
+            }
+        }
+        holders.push(holder);
+    }
+    holders.extend(workspaces.into_iter().map(|(_, holder)| holder));
+    holders.iter_mut().for_each(|holder| holder.arrays.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes)));
+    holders.sort_by_key(|holder| std::cmp::Reverse(holder.bytes));
+    holders
+}
+
+pub fn memory_report() -> String {
+    let mut report = String::new();
+    for Holder { title, bytes, arrays } in holders() {
+        let _ = writeln!(report, "{title}: {} for {} array(s)", Bytes(bytes), arrays.len());
+        for (bytes, array) in arrays.iter().take(ARRAYS_LISTED) {
+            let _ = writeln!(report, "  {}: {array}", Bytes(*bytes));
+        }
+        if arrays.len() > ARRAYS_LISTED {
+            let _ = writeln!(report, "  and {} smaller", arrays.len() - ARRAYS_LISTED);
+        }
+    }
+    report
+}
+
+pub fn memory_summary() -> String {
+    let describe = |Holder { title, bytes, arrays }| {
+        let largest = arrays.first().map_or(String::new(), |(_, array)| format!(", the largest {array}"));
+        format!("{title} holds {} for {} array(s){largest}", Bytes(bytes), arrays.len())
+    };
+    let largest: Vec<_> =
+        holders().into_iter().filter(|holder| holder.bytes > 0).take(HOLDERS_SUMMARISED).map(describe).collect();
+    if largest.is_empty() {
+        "No client holds any array.".into()
+    } else {
+        format!("Largest holders (keel_memory_report has all): {}.", largest.join("; "))
+    }
+}

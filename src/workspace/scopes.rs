@@ -1,0 +1,227 @@
+//! A client's workspaces, and its one stack of opens, borrows and scope-outs.
+
+use super::config::Config;
+use super::{Handles, Site, Workspace};
+use crate::array::{Array, ArrayRef, Layout};
+use crate::base::{Error, Result, ensure, error, text, threads};
+use crate::memory::Storage;
+use std::sync::Arc;
+
+pub type ScopeId = u64;
+
+pub struct Scopes {
+    owner: Arc<str>,
+    handles: &'static dyn Handles,
+    workspaces: Vec<Workspace>,
+    stack: Vec<Scope>,
+    /// The thread that the stack belongs to, while it is not empty.
+    thread: u64,
+    last_id: ScopeId,
+    /// Waiting for the client to raise it.
+    pub complaint: Option<String>,
+}
+
+struct Scope {
+    id: ScopeId,
+    /// Its position in `workspaces`; `None` for a scope-out.
+    workspace: Option<usize>,
+    is_borrow: bool,
+}
+
+/// Where a new array is to come from.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    Current,
+    Detached,
+    /// The workspace outside the current one, or no workspace if there is none.
+    Parent,
+    Named(&'a str),
+    SameAs(&'a Storage),
+}
+
+fn blame(name: &str) -> impl Fn(Error) -> Error {
+    move |error| error.about(format_args!("workspace '{name}'"))
+}
+
+impl Scopes {
+    pub fn new(owner: Arc<str>, handles: &'static dyn Handles) -> Self {
+        Self { owner, handles, workspaces: Vec::new(), stack: Vec::new(), thread: 0, last_id: 0, complaint: None }
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        self.workspaces.iter().position(|workspace| *workspace.summary.name == *name).ok_or_else(|| {
+            let known = text::listing(self.workspaces.iter().map(|workspace| &workspace.summary.name));
+            error!(InvalidArgument, "this client has no workspace '{name}'; it has: {known}")
+        })
+    }
+
+    pub fn with<T>(&mut self, name: &str, action: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
+        let position = self.position(name)?;
+        action(&mut self.workspaces[position]).map_err(blame(name))
+    }
+
+    /// Finds the workspace, or makes it. With a configuration, one that exists must have the same.
+    pub fn find_or_create(&mut self, site: Site, name: &str, config: Option<Config>) -> Result<usize> {
+        if let Some(position) = self.workspaces.iter().position(|workspace| *workspace.summary.name == *name) {
+            let is_same = config.is_none_or(|config| config == self.workspaces[position].plan.config);
+            ensure!(
+                is_same,
+                InvalidArgument,
+                "workspace '{name}' exists with other options; destroy it first, or use another name"
+            );
+            return Ok(position);
+        }
+        let config = config.unwrap_or_default();
+        config.check().map_err(blame(name))?;
+        let mut workspace = Workspace::new(name, &self.owner, config, self.handles);
+        workspace.fit_arena(site).map_err(blame(name))?;
+        self.workspaces.push(workspace);
+        Ok(self.workspaces.len() - 1)
+    }
+
+    pub fn destroy(&mut self, name: &str) -> Result {
+        let position = self.position(name)?;
+        self.workspaces[position].check_closed().map_err(blame(name))?;
+        self.workspaces.remove(position);
+        self.stack
+            .iter_mut()
+            .filter_map(|scope| scope.workspace.as_mut())
+            .for_each(|other| *other -= usize::from(*other > position));
+        Ok(())
+    }
+
+    pub fn open(&mut self, site: Site, name: &str) -> Result<ScopeId> {
+        self.check_thread()?;
+        let position = self.find_or_create(site, name, None)?;
+        self.workspaces[position].open(site);
+        Ok(self.push(Some(position), false))
+    }
+
+    pub fn borrow(&mut self, name: &str) -> Result<ScopeId> {
+        self.check_thread()?;
+        let position = self.check_open(self.position(name)?)?;
+        Ok(self.push(Some(position), true))
+    }
+
+    pub fn scope_out(&mut self) -> Result<ScopeId> {
+        self.check_thread().map(|()| self.push(None, true))
+    }
+
+    fn push(&mut self, workspace: Option<usize>, is_borrow: bool) -> ScopeId {
+        (self.last_id, self.thread) = (self.last_id + 1, threads::current_id());
+        self.stack.push(Scope { id: self.last_id, workspace, is_borrow });
+        self.last_id
+    }
+
+    fn describe(&self, scope: &Scope) -> String {
+        scope
+            .workspace
+            .map_or("a scope-out".into(), |position| format!("workspace '{}'", self.workspaces[position].summary.name))
+    }
+
+    fn check_thread(&self) -> Result {
+        let Some(innermost) = self.stack.last().filter(|_| self.thread != threads::current_id()) else { return Ok(()) };
+        Err(error!(
+            Busy,
+            "another thread has {} open on this client. Give each thread a client of its own; if the work has moved to this \
+             thread, call keel_scope_enter",
+            self.describe(innermost)
+        ))
+    }
+
+    fn check_open(&self, position: usize) -> Result<usize> {
+        self.check_thread()?;
+        let Workspace { depth, summary, .. } = &self.workspaces[position];
+        ensure!(
+            *depth > 0,
+            InvalidArgument,
+            "workspace '{}' is not open, so it has no cycle to allocate in; open it first",
+            summary.name
+        );
+        Ok(position)
+    }
+
+    /// Hands the stack to the calling thread.
+    pub fn enter(&mut self) {
+        self.thread = threads::current_id();
+    }
+
+    pub fn check_innermost(&self, id: ScopeId) -> Result {
+        match (self.stack.iter().find(|scope| scope.id == id), self.stack.last()) {
+            (Some(scope), Some(innermost)) if innermost.id != id => Err(error!(
+                InvalidArgument,
+                "scopes close innermost first: the one of {} cannot close before the one of {}",
+                self.describe(scope),
+                self.describe(innermost)
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Closes the scope, and any inside it.
+    pub fn close(&mut self, site: Site, id: ScopeId) {
+        let Some(outermost) = self.stack.iter().position(|scope| scope.id == id) else { return };
+        for scope in self.stack.drain(outermost..).rev().filter(|scope| !scope.is_borrow) {
+            self.workspaces[scope.workspace.expect("an open has one")].close(site);
+        }
+    }
+
+    /// Other threads' arrays bypass the stack.
+    #[inline]
+    fn current(&self) -> Option<usize> {
+        self.stack.last().filter(|_| self.thread == threads::current_id())?.workspace
+    }
+
+    pub fn current_name(&self) -> Option<&str> {
+        self.current().map(|position| &*self.workspaces[position].summary.name)
+    }
+
+    fn resolve(&self, target: Target) -> Result<Option<usize>> {
+        match target {
+            Target::Current => Ok(self.current()),
+            Target::Detached => Ok(None),
+            Target::Parent => {
+                self.check_thread()?;
+                let opened = || self.stack.iter().filter(|scope| !scope.is_borrow).map(|scope| scope.workspace);
+                let outside = opened().take_while(|workspace| *workspace != self.current());
+                Ok(outside.last().flatten())
+            }
+            Target::Named(name) => self.check_open(self.position(name)?).map(Some),
+            Target::SameAs(storage) => {
+                let Some(attachment) = storage.attachment() else { return Ok(None) };
+                let position =
+                    self.workspaces.iter().position(|workspace| workspace.summary.id == attachment.workspace);
+                let position = position.ok_or_else(|| {
+                    error!(InvalidArgument, "the array's workspace is another client's; do this through that client")
+                })?;
+                self.check_open(position).map(Some)
+            }
+        }
+    }
+
+    /// An array from the current workspace, if that takes no work on the device.
+    #[inline]
+    pub fn reuse(&mut self, layout: &Layout) -> Option<ArrayRef> {
+        let position = self.current()?;
+        self.workspaces[position].reuse(layout)
+    }
+
+    /// `prepare` gets the new array before it counts. If it fails, every workspace is as it was.
+    pub fn allocate(
+        &mut self,
+        site: Site,
+        target: Target,
+        layout: Layout,
+        prepare: impl FnOnce(ArrayRef) -> Result<ArrayRef>,
+    ) -> Result<ArrayRef> {
+        let Some(position) = self.resolve(target)? else {
+            return prepare(ArrayRef::new(Array {
+                storage: Storage::allocate(site.memory, site.queue, layout.bytes())?,
+                layout,
+            }));
+        };
+        let array = self.workspaces[position].allocate(site, layout, prepare)?;
+        self.complaint = self.workspaces[position].complaint().filter(|_| !layout.is_empty());
+        Ok(array)
+    }
+}
