@@ -44,6 +44,15 @@ static double keel_batch(void *data) {
     return time / BATCH;
 }
 
+/* The peer needs the context to be current. Keel does not, and then has to push and pop it. */
+static double keel_batch_with_no_context(void *data) {
+    void *context;
+    CU(cuCtxPopCurrent_v2, &context);
+    const double time = keel_batch(data);
+    CU(cuCtxPushCurrent_v2, context);
+    return time;
+}
+
 static double driver_batch(void *data) {
     Job *job = data;
     const double start = seconds();
@@ -68,6 +77,7 @@ static void measure_launch(Job job) {
     CU(cuMemsetD8Async, job.address, 0, sizeof theirs, job.stream);
 
     compare("launch", 0, ROUNDS, keel_batch, driver_batch, &job);
+    compare("launch with no context", 0, ROUNDS, keel_batch_with_no_context, driver_batch, &job);
     check(keel_download(job.gpu, job.array, &host));
     CU(cuMemcpyDtoH_v2, theirs, job.address, sizeof theirs);
     for (int index = 0; index < COUNT; index++) require(ours[index] == job.launches && theirs[index] == job.launches, "a launch was lost");

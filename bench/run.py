@@ -64,11 +64,12 @@ def launches() -> None:
         ratio = f"{theirs / ours:.2f}× as fast" if ours < theirs else f"{ours / theirs:.2f}× the time"
         return [job, duration(ours), peer, duration(theirs), ratio]
 
-    launch, small, frame = run(PROGRAMS / "launches")
+    launch, unbound, small, frame = run(PROGRAMS / "launches")
     print_table(
         ["Job", "Keel", "Peer", "Peer's time", "Keel is"],
         [
             cells("Launch, three arguments", launch.keel, "cuLaunchKernel", launch.peer),
+            cells("The same, with no context current", unbound.keel, "cuLaunchKernel", unbound.peer),
             cells("Kernel on 2048 host doubles", small.keel, "numba", seconds_on_host_array(np.float64, 2048, 2001)),
             cells(
                 "Kernel on a 3840×2160 f32 host array",

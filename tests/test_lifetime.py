@@ -109,18 +109,20 @@ def test_opens_race_with_the_linger_and_with_shutdown(target, request):
 @fresh
 def test_array_memory_goes_back_when_the_last_client_closes(target, driver):
     driver.enter_primary()
-    at_start = driver.free_bytes()
-    with Client() as client:
-        client.zeros("u1", (600 * MIB,))
-    free = driver.free_bytes()
-    assert at_start - free <= 4 * MIB, "the driver keeps its page tables, and no more"
-    with Client() as stays:
-        with Client() as leaves:
-            leaves.zeros("u1", (600 * MIB,))
-            assert driver.free_bytes() <= free - 600 * MIB
-        assert driver.free_bytes() >= free - 300 * MIB
-        stays.zeros("u1", (MIB,))
-    assert (driver.free_bytes(), counter("contexts_live")) == (free, 1)
+
+    def two_clients_come_and_go():
+        at_start = driver.free_bytes()
+        with Client() as stays:
+            with Client() as leaves:
+                leaves.zeros("u1", (600 * MIB,))
+                assert driver.free_bytes() <= at_start - 600 * MIB
+            assert driver.free_bytes() >= at_start - 300 * MIB
+            stays.zeros("u1", (MIB,))
+        return at_start - driver.free_bytes()
+
+    assert two_clients_come_and_go() <= 8 * MIB, "the driver keeps what it made for its streams, and no more"
+    assert [two_clients_come_and_go() for _ in range(5)] == [0] * 5
+    assert counter("contexts_live") == 1
 
 
 @with_driver

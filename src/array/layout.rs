@@ -44,16 +44,26 @@ impl Layout {
         Ok(rank as usize)
     }
 
-    #[inline]
+    /// That of one element.
+    #[inline(always)]
+    pub fn scalar(dtype: DType) -> Self {
+        Self { dtype, rank: 0, shape: [0; MAX_RANK], count: 1, strides: [0; MAX_RANK], offset: 0 }
+    }
+
     pub fn dense(dtype: DType, shape: &[i64], order: Order) -> Result<Self> {
-        let rank = Self::check_rank(shape.len() as i64)?;
-        let mut layout =
-            Self { dtype, rank: rank as u8, shape: [0; MAX_RANK], count: 1, strides: [0; MAX_RANK], offset: 0 };
-        let mut stride = dtype.size() as isize;
-        for axis in order.axes(rank) {
+        let mut layout = Self::scalar(dtype);
+        layout.grow_to(shape, order).map(|()| layout)
+    }
+
+    /// Makes a scalar's layout a dense one in place, for callers to whom moving a layout is a cost.
+    #[inline(always)]
+    pub fn grow_to(&mut self, shape: &[i64], order: Order) -> Result {
+        self.rank = Self::check_rank(shape.len() as i64)? as u8;
+        let mut stride = self.dtype.size() as isize;
+        for axis in order.axes(shape.len()) {
             let length = shape[axis];
             ensure!(length >= 0, InvalidArgument, "shape[{axis}] is {length}; a length cannot be negative");
-            (layout.shape[axis], layout.strides[axis]) = (length as usize, stride);
+            (self.shape[axis], self.strides[axis]) = (length as usize, stride);
             stride = stride.checked_mul(length.max(1) as isize).ok_or_else(|| {
                 error!(
                     InvalidArgument,
@@ -61,13 +71,14 @@ impl Layout {
                     text::join(shape, "x")
                 )
             })?;
-            layout.count *= length as usize;
+            self.count *= length as usize;
         }
-        Ok(layout)
+        Ok(())
     }
 
     pub fn strided(dtype: DType, shape: &[i64], strides: &[i64]) -> Result<Self> {
-        let mut layout = Self::dense(dtype, shape, Order::RowMajor)?;
+        let mut layout = Self::scalar(dtype);
+        layout.grow_to(shape, Order::RowMajor)?;
         let mut span = dtype.size() as i128;
         for (axis, (length, stride)) in shape.iter().zip(strides).enumerate().filter(|(_, (length, _))| **length > 1) {
             span += i128::from(length - 1) * i128::from(*stride).abs();
@@ -117,6 +128,7 @@ impl Layout {
         self.count() == 0
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.count() * self.dtype.size()
     }

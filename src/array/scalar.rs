@@ -27,6 +27,7 @@ impl Scalar {
         }
     }
 
+    #[inline(never)]
     fn encode_checked(self, dtype: DType) -> Result<u128> {
         let (real, imaginary) = match self {
             Self::Complex(real, imaginary) => (Self::Float(real), imaginary),

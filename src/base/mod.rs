@@ -3,6 +3,7 @@
 pub mod counters;
 pub mod dtype;
 pub mod error;
+mod gate;
 pub mod logging;
 pub mod os;
 pub mod process;

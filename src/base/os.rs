@@ -19,6 +19,18 @@ pub fn at_fork_in_child(hook: unsafe extern "C" fn()) {
     unsafe { libc::pthread_atfork(None, None, Some(hook)) };
 }
 
+/// Has every other thread pass a full memory fence.
+pub fn fence_all_threads() {
+    const PRIVATE_EXPEDITED: libc::c_int = 8;
+    const REGISTER_PRIVATE_EXPEDITED: libc::c_int = 16;
+    // SAFETY: membarrier takes no pointer.
+    let succeeds = |command: libc::c_int| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } == 0;
+    if !(succeeds(REGISTER_PRIVATE_EXPEDITED) && succeeds(PRIVATE_EXPEDITED)) {
+        // No processor keeps a store to itself for this long.
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+}
+
 pub fn is_main_thread() -> bool {
     // SAFETY: neither call has a precondition.
     unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() }

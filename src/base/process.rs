@@ -3,7 +3,7 @@
 //! Exit hooks run in reverse order, and the driver and NVRTC tear themselves down in theirs. So ours is
 //! registered again after each of them may have added one, and only its first run does anything.
 
-use super::{Result, ensure, os};
+use super::{Error, Result, ensure, error, gate, os};
 use once_cell::sync::OnceCell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::time::{Duration, Instant};
@@ -14,66 +14,55 @@ const CALL_DEADLINE: Duration = Duration::from_secs(2);
 const COMPILE_DEADLINE: Duration = Duration::from_secs(120);
 
 static FORKED: AtomicBool = AtomicBool::new(false);
-static CALLS: Gate = Gate::new();
-static COMPILES: Gate = Gate::new();
+static COMPILES: AtomicUsize = AtomicUsize::new(0);
+static COMPILES_ARE_OVER: AtomicBool = AtomicBool::new(false);
 static TEARDOWN: OnceCell<fn()> = OnceCell::new();
 
-/// Counts the threads inside some code, and can be shut against more.
-struct Gate {
-    inside: AtomicUsize,
-    shut: AtomicBool,
-}
-
-pub struct Inside(&'static Gate);
-
-impl Gate {
-    const fn new() -> Self {
-        Self { inside: AtomicUsize::new(0), shut: AtomicBool::new(false) }
-    }
-
-    #[inline]
-    fn enter(&'static self) -> Result<Inside> {
-        self.inside.fetch_add(1, SeqCst);
-        let inside = Inside(self);
-        ensure!(!self.shut.load(SeqCst), Exiting, "the process is exiting, so Keel takes no more work");
-        Ok(inside)
-    }
-
-    /// Whether everyone left in time.
-    fn shut_and_drain(&self, patience: Duration) -> bool {
-        self.shut.store(true, SeqCst);
-        let start = Instant::now();
-        while self.inside.load(SeqCst) > 0 {
-            if start.elapsed() > patience {
-                return false;
-            }
-            std::thread::sleep(Duration::from_micros(500));
-        }
-        true
-    }
-}
-
-impl Drop for Inside {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.inside.fetch_sub(1, SeqCst);
-    }
-}
-
-/// Admits a call. Takes no lock, because a forked child may have inherited any of them held.
+/// Admits a call. The fork flag comes before any lock, because a forked child may have inherited one held.
 #[inline]
-pub fn enter_call() -> Result<Inside> {
+pub fn enter_call() -> Result<gate::Inside> {
     ensure!(
         !FORKED.load(Relaxed),
         Forked,
         "this process was forked after Keel was first used, and CUDA does not survive a fork; \
          start workers with exec or spawn, or fork before the first Keel call"
     );
-    CALLS.enter()
+    gate::enter().ok_or_else(exiting)
 }
 
-pub fn enter_compile() -> Result<Inside> {
-    COMPILES.enter()
+pub struct Compiling(());
+
+pub fn enter_compile() -> Result<Compiling> {
+    COMPILES.fetch_add(1, SeqCst);
+    let compiling = Compiling(());
+    if COMPILES_ARE_OVER.load(SeqCst) { Err(exiting()) } else { Ok(compiling) }
+}
+
+impl Drop for Compiling {
+    fn drop(&mut self) {
+        COMPILES.fetch_sub(1, SeqCst);
+    }
+}
+
+fn exiting() -> Error {
+    error!(Exiting, "the process is exiting, so Keel takes no more work")
+}
+
+/// Returns whether it came true in time.
+fn wait_until(patience: Duration, condition: impl Fn() -> bool) -> bool {
+    let start = Instant::now();
+    while !condition() {
+        if start.elapsed() > patience {
+            return false;
+        }
+        std::thread::sleep(Duration::from_micros(500));
+    }
+    true
+}
+
+fn end_compiles() -> bool {
+    COMPILES_ARE_OVER.store(true, SeqCst);
+    wait_until(COMPILE_DEADLINE, || COMPILES.load(SeqCst) == 0)
 }
 
 /// Starts watching for fork and exit. `teardown` runs at exit if every call has ended.
@@ -95,11 +84,11 @@ extern "C" fn mark_forked() {
 }
 
 extern "C" fn exit_hook() {
-    if FORKED.load(Relaxed) || CALLS.shut.swap(true, SeqCst) {
+    if FORKED.load(Relaxed) || !gate::shut() {
         return;
     }
-    let compiles_ended = COMPILES.shut_and_drain(COMPILE_DEADLINE);
-    if CALLS.shut_and_drain(CALL_DEADLINE)
+    let compiles_ended = end_compiles();
+    if wait_until(CALL_DEADLINE, gate::is_empty)
         && compiles_ended
         && let Some(teardown) = TEARDOWN.get()
     {
@@ -115,7 +104,7 @@ pub fn wait_for_compiles_when_main_thread_exits() {
     impl Drop for Waiter {
         fn drop(&mut self) {
             if !FORKED.load(Relaxed) {
-                COMPILES.shut_and_drain(COMPILE_DEADLINE);
+                end_compiles();
             }
         }
     }

@@ -3,7 +3,7 @@ use super::status::keel_array;
 use super::transfer::{host_array, keel_host_array};
 use crate::array::Scalar;
 use crate::base::{Result, error};
-use crate::kernel::{Argument, Hint};
+use crate::kernel::{Hint, Launch};
 use crate::runtime::Resolver;
 use std::ffi::c_void;
 
@@ -79,9 +79,9 @@ impl keel_arg {
     }
 
     /// # Safety
-    /// What it points to must be valid for `'a`.
+    /// What it points to must be valid until the launch has run.
     #[inline(always)]
-    pub(super) unsafe fn argument<'a>(&self, handles: &Resolver) -> Result<Argument<'a>> {
+    pub(super) unsafe fn give_to(&self, launch: &mut Launch, index: usize, handles: &Resolver) -> Result {
         let hint = || match self.hint {
             0 => Ok(Hint::Auto),
             KEEL_IN => Ok(Hint::In),
@@ -92,16 +92,19 @@ impl keel_arg {
         // SAFETY: the kind says which member is set; the rest is the caller's promise.
         unsafe {
             match self.kind {
-                KEEL_ARG_ARRAY => handles.resolve(self.value.array, "array").map(Argument::Array),
-                KEEL_ARG_HOST => Ok(Argument::Host(Box::new(host_array(self.value.host)?), hint()?)),
+                KEEL_ARG_ARRAY => launch.array(index, handles.resolve(self.value.array, "array")?),
+                // Spelled out, so that the compiler can shorten the two commonest.
+                KEEL_ARG_INT => launch.scalar(index, Scalar::Integer(self.value.as_int.into())),
+                KEEL_ARG_FLOAT => launch.scalar(index, Scalar::Float(self.value.as_float)),
+                KEEL_ARG_HOST => launch.host(index, host_array(self.value.host)?, hint()?),
                 KEEL_ARG_STRUCT => {
-                    list(self.value.bytes.data.cast(), self.value.bytes.size, "data").map(Argument::Bytes)
+                    launch.bytes(index, list(self.value.bytes.data.cast(), self.value.bytes.size, "data")?)
                 }
-                KEEL_ARG_POINTER => Ok(Argument::Pointer(self.value.pointer)),
-                kind => self
-                    .scalar()
-                    .map(Argument::Scalar)
-                    .ok_or_else(|| error!(InvalidArgument, "its kind is {kind}; make it with a keel_arg_* function")),
+                KEEL_ARG_POINTER => launch.pointer(index, self.value.pointer),
+                kind => {
+                    let unknown = || error!(InvalidArgument, "its kind is {kind}; make it with a keel_arg_* function");
+                    launch.scalar(index, self.scalar().ok_or_else(unknown)?)
+                }
             }
         }
     }

@@ -86,7 +86,6 @@ pub(super) unsafe fn per_axis<'a, T>(rank: i32, values: *const T, name: &str) ->
 
 /// # Safety
 /// As for [`per_axis`].
-#[inline]
 pub(super) unsafe fn dense_layout(
     dtype: keel_dtype,
     rank: i32,
@@ -125,9 +124,11 @@ pub unsafe extern "C" fn keel_array_empty(
 ) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
-        let (array, layout) = unsafe { (Output::new(array, "array")?, dense_layout(dtype, rank, shape, order)?) };
-        let at_once = runtime::try_allocate_at_once(client, &layout);
-        array.set(at_once.unwrap_or_else(|| make(client, |call| call.allocate(layout).map(Object::Array)))?)
+        let (array, shape) = unsafe { (Output::new(array, "array")?, per_axis(rank, shape, "shape")?) };
+        let layout = &mut Layout::scalar(DType::from_code(dtype)?);
+        layout.grow_to(shape, order_from(order)?)?;
+        let at_once = runtime::try_allocate_at_once(client, layout);
+        array.set(at_once.map_or_else(|| make(client, |call| call.allocate(*layout).map(Object::Array)), Ok)?)
     })
 }
 

@@ -70,7 +70,7 @@ pub fn release_as<T: Resolve>(handle: Handle, name: &str) -> keel_status {
         if handle == 0 {
             return Ok(());
         }
-        drop(runtime::resolve::<T>(handle, name)?);
+        runtime::check_kind::<T>(handle, name)?;
         runtime::release(handle).map_err(|error| error.about(name))
     })
 }

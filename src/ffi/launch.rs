@@ -77,10 +77,12 @@ pub unsafe extern "C" fn keel_launch(
         let (client, kernel): (Arc<Client>, Arc<Kernel>) =
             (handles.resolve(client, "client")?, handles.resolve(kernel, "kernel")?);
         let mut launch = Launch::new(&kernel);
-        // SAFETY: the caller's pointers are valid.
-        let gathered = launch.gather(args.len(), |index| unsafe { args[index].argument(&handles) });
+        launch.expect(args.len())?;
+        for (index, arg) in args.iter().enumerate() {
+            // SAFETY: the caller's pointers are valid.
+            unsafe { arg.give_to(&mut launch, index, &handles) }.map_err(|error| launch.blame(index, error))?;
+        }
         drop(handles);
-        gathered?;
         launch.run(&client.enter()?, &grid)
     })
 }

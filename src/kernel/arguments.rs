@@ -1,18 +1,9 @@
 //! Checks arguments against a signature, and lays them out as the kernel expects.
 
-use crate::array::{ArrayRef, HostArray, Layout, Scalar};
+use crate::array::{HostArray, Layout, Scalar};
 use crate::base::{DType, Error, Result, ensure, error};
 use crate::compile::signature::{Kind, Parameter, Signature};
-use crate::device::Properties;
 use crate::memory::Access;
-
-pub enum Argument<'a> {
-    Array(ArrayRef),
-    Host(Box<HostArray<'a>>, Hint),
-    Scalar(Scalar),
-    Bytes(&'a [u8]),
-    Pointer(u64),
-}
 
 /// Which way a host array is copied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,74 +25,58 @@ impl Hint {
     }
 }
 
-/// Where each parameter lies in the block of bytes that a launch passes.
+/// What a launch needs to know of each parameter, worked out once.
 pub struct Placement {
-    pub offsets: Vec<usize>,
+    pub places: Vec<Place>,
+    /// Of the whole block of arguments.
     pub bytes: usize,
-    takes_raw_pointers: bool,
+}
+
+pub struct Place {
+    pub offset: usize,
+    /// The type of number that it takes by value, if it does.
+    pub number: Option<DType>,
 }
 
 impl Placement {
-    /// A number is written as 16 bytes whatever its size, so a block needs this much room past its end.
-    pub const SLACK: usize = size_of::<u128>();
-
-    pub fn of(signature: &Signature, device: &Properties) -> Self {
+    pub fn of(signature: &Signature) -> Self {
         let mut bytes = 0usize;
-        let place = |(size, alignment): (usize, usize)| {
+        let place = |parameter: &Parameter| {
+            let (size, alignment) = parameter.footprint();
             bytes = bytes.next_multiple_of(alignment) + size;
-            bytes - size
+            let is_plain = !parameter.is_pointer && parameter.element.kind != Kind::Char;
+            Place { offset: bytes - size, number: parameter.element.as_dtype().filter(|_| is_plain) }
         };
-        let offsets = signature.parameters.iter().map(Parameter::footprint).map(place).collect();
-        Self { offsets, bytes, takes_raw_pointers: device.capabilities.raw_pointers }
+        let places = signature.parameters.iter().map(place).collect();
+        Self { places, bytes }
     }
 }
 
-/// Checks an argument and, unless it is an array whose address is yet to come, writes it at the start of `place`.
-/// Arguments must be put in order, since a number spills into its successors' places.
-#[inline(always)]
-pub fn put(place: &mut [u8], parameter: &Parameter, argument: &Argument, placement: &Placement) -> Result {
-    let bits = match (argument, parameter.is_pointer) {
-        (Argument::Array(array), true) => return check_array(&array.layout, parameter),
-        (Argument::Host(host, hint), true) => return check_host(host, *hint, parameter),
-        (Argument::Scalar(scalar), false) => scalar.encode(scalar_type(parameter, *scalar)?)?,
-        (Argument::Pointer(address), true) => {
-            ensure!(
-                placement.takes_raw_pointers || *address == 0,
-                Unsupported,
-                "this device takes no raw pointers; pass an array"
-            );
-            check_alignment(*address, parameter).map(|()| u128::from(*address))?
-        }
-        (Argument::Bytes(bytes), false) => {
-            let size = parameter.element.size as usize;
-            ensure!(
-                bytes.len() == size,
-                InvalidArgument,
-                "the value has {} bytes, but the parameter has {size}",
-                bytes.len()
-            );
-            place[..size].copy_from_slice(bytes);
-            return Ok(());
-        }
-        (_, true) => {
-            return Err(error!(
-                InvalidArgument,
-                "it needs an array or a pointer, but a value was passed; are the arguments in order?"
-            ));
-        }
-        (_, false) => {
-            return Err(error!(
-                InvalidArgument,
-                "it needs a value, but an array or a pointer was passed; are the arguments in order?"
-            ));
-        }
-    };
-    place[..Placement::SLACK].copy_from_slice(&bits.to_le_bytes());
+#[inline]
+pub fn check_is_pointer(parameter: &Parameter) -> Result {
+    ensure!(
+        parameter.is_pointer,
+        InvalidArgument,
+        "it needs a value, but an array or a pointer was passed; are the arguments in order?"
+    );
     Ok(())
 }
 
-fn check_array(layout: &Layout, parameter: &Parameter) -> Result {
-    check_elements(layout, parameter)?;
+pub fn check_is_value(parameter: &Parameter) -> Result {
+    ensure!(
+        !parameter.is_pointer,
+        InvalidArgument,
+        "it needs an array or a pointer, but a value was passed; are the arguments in order?"
+    );
+    Ok(())
+}
+
+#[inline]
+pub fn check_array(layout: &Layout, parameter: &Parameter) -> Result {
+    check_is_pointer(parameter)?;
+    if (parameter.element.kind, parameter.element.lanes) != (Kind::Number(layout.dtype), 1) {
+        check_elements(layout, parameter)?;
+    }
     ensure!(
         layout.is_dense(),
         InvalidArgument,
@@ -112,7 +87,8 @@ fn check_array(layout: &Layout, parameter: &Parameter) -> Result {
     Ok(())
 }
 
-fn check_host(host: &HostArray, hint: Hint, parameter: &Parameter) -> Result {
+pub fn check_host(host: &HostArray, hint: Hint, parameter: &Parameter) -> Result {
+    check_is_pointer(parameter)?;
     check_elements(&host.layout, parameter)?;
     let wants_result = matches!(hint, Hint::Out | Hint::InOut);
     ensure!(
@@ -123,8 +99,10 @@ fn check_host(host: &HostArray, hint: Hint, parameter: &Parameter) -> Result {
     if hint.copies_back(parameter) { host.check_writable() } else { Ok(()) }
 }
 
-#[inline]
-fn scalar_type(parameter: &Parameter, scalar: Scalar) -> Result<DType> {
+/// For a parameter whose [`Place`] has no one type of number.
+#[cold]
+pub fn scalar_type(parameter: &Parameter, scalar: Scalar) -> Result<DType> {
+    check_is_value(parameter)?;
     let is_high_byte = parameter.element.kind == Kind::Char && matches!(scalar, Scalar::Integer(128..));
     let dtype = if is_high_byte { Some(DType::U8) } else { parameter.element.as_dtype() };
     dtype.ok_or_else(|| error!(InvalidArgument, "it needs a struct, but a number was passed; use keel_arg_struct"))
@@ -133,9 +111,6 @@ fn scalar_type(parameter: &Parameter, scalar: Scalar) -> Result<DType> {
 /// A `float *` takes f32, and so does a `float4 *` if the count divides. A struct or void pointer takes anything.
 fn check_elements(layout: &Layout, parameter: &Parameter) -> Result {
     let element = parameter.element;
-    if (element.kind, element.lanes) == (Kind::Number(layout.dtype), 1) {
-        return Ok(());
-    }
     let (fits, wanted) = match element.kind {
         Kind::Number(dtype) => {
             (layout.dtype == dtype || (element.lanes.is_multiple_of(2) && layout.dtype.real() == dtype), dtype)

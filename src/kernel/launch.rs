@@ -1,11 +1,12 @@
 //! A launch: check each argument as it comes, then copy in, run and copy back.
 
-use super::arguments::{self, Placement, blame};
+use super::arguments::{self, blame};
 use super::host_copies::{HostArgument, HostCopies};
-use super::{Argument, Grid, Kernel};
-use crate::array::ArrayRef;
+use super::{Grid, Hint, Kernel};
+use crate::array::{ArrayRef, HostArray, Scalar};
 use crate::base::{Error, Result, ensure};
 use crate::client::Call;
+use crate::compile::signature::Parameter;
 use crate::device::{Command, LaunchShape, Loaded};
 use crate::memory::Lease;
 use smallvec::SmallVec;
@@ -28,40 +29,88 @@ impl<'a> Launch<'a> {
         Self { kernel, block: SmallVec::from_buf([0; _]), arrays: SmallVec::new(), hosts: Vec::new() }
     }
 
-    /// `argument` gives each of the `count` arguments by its index.
+    /// Comes first. Each argument is then given once, in order, to the method for its kind.
     #[inline]
-    pub fn gather(&mut self, count: usize, mut argument: impl FnMut(usize) -> Result<Argument<'a>>) -> Result {
-        let Kernel { placement, program, .. } = self.kernel;
-        let (name, signature) = (&program.image.name, &program.image.signature);
+    pub fn expect(&mut self, count: usize) -> Result {
+        let (name, signature) = (&self.kernel.image().name, &self.kernel.image().signature);
         let expected = signature.parameters.len();
         ensure!(
             expected == count,
             InvalidArgument,
             "kernel '{name}' takes {expected} arguments {signature}, but {count} were given"
         );
-        if placement.bytes + Placement::SLACK > USUAL_BLOCK_BYTES {
-            self.block.resize(placement.bytes + Placement::SLACK, 0);
-        }
-        let block = &mut self.block[..];
-        for (index, (parameter, offset)) in signature.parameters.iter().zip(&placement.offsets).enumerate() {
-            let at_fault = |error| self.kernel.blame(blame(index, parameter)(error));
-            let argument = argument(index).map_err(at_fault)?;
-            arguments::put(&mut block[*offset..], parameter, &argument, placement).map_err(at_fault)?;
-            match argument {
-                Argument::Array(array) => self.arrays.push((index, array)),
-                Argument::Host(host, hint) => self.hosts.push(HostArgument { index, host: *host, hint }),
-                _ => {}
-            }
+        let room = self.kernel.placement.bytes + size_of::<u128>();
+        if room > USUAL_BLOCK_BYTES {
+            self.block.resize(room, 0);
         }
         Ok(())
     }
 
     #[inline]
+    fn parameter(&self, index: usize) -> &'a Parameter {
+        &self.kernel.image().signature.parameters[index]
+    }
+
+    #[cold]
+    pub fn blame(&self, index: usize, error: Error) -> Error {
+        self.kernel.blame(blame(index, self.parameter(index))(error))
+    }
+
+    /// Writes all 16 bytes, which is quickest. The surplus is zeros, on arguments that are yet to come.
+    #[inline(always)]
+    fn write(&mut self, index: usize, bits: u128) {
+        self.block[self.kernel.placement.places[index].offset..][..size_of_val(&bits)]
+            .copy_from_slice(&bits.to_le_bytes());
+    }
+
+    #[inline(always)]
+    pub fn scalar(&mut self, index: usize, scalar: Scalar) -> Result {
+        let number = self.kernel.placement.places[index].number;
+        let dtype = number.map_or_else(|| arguments::scalar_type(self.parameter(index), scalar), Ok)?;
+        scalar.encode(dtype).map(|bits| self.write(index, bits))
+    }
+
+    #[inline(always)]
+    pub fn array(&mut self, index: usize, array: ArrayRef) -> Result {
+        arguments::check_array(&array.layout, self.parameter(index)).map(|()| self.arrays.push((index, array)))
+    }
+
+    pub fn host(&mut self, index: usize, host: HostArray<'a>, hint: Hint) -> Result {
+        arguments::check_host(&host, hint, self.parameter(index))
+            .map(|()| self.hosts.push(HostArgument { index, host, hint }))
+    }
+
+    pub fn pointer(&mut self, index: usize, address: u64) -> Result {
+        let (parameter, device) = (self.parameter(index), self.kernel.program.device.properties());
+        arguments::check_is_pointer(parameter)?;
+        ensure!(
+            device.capabilities.raw_pointers || address == 0,
+            Unsupported,
+            "{} takes no raw pointers; pass an array",
+            device.id
+        );
+        arguments::check_alignment(address, parameter).map(|()| self.write(index, address.into()))
+    }
+
+    pub fn bytes(&mut self, index: usize, bytes: &[u8]) -> Result {
+        arguments::check_is_value(self.parameter(index))?;
+        let size = self.parameter(index).element.size as usize;
+        ensure!(
+            bytes.len() == size,
+            InvalidArgument,
+            "the value has {} bytes, but the parameter has {size}",
+            bytes.len()
+        );
+        self.block[self.kernel.placement.places[index].offset..][..size].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    #[inline(always)]
     pub fn run(&mut self, call: &Call, grid: &Grid) -> Result {
         self.check_and_run(call, grid).map_err(|error| self.kernel.blame(error))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_and_run(&mut self, call: &Call, grid: &Grid) -> Result {
         let kernel = self.kernel;
         kernel.check_device(call)?;
@@ -85,6 +134,7 @@ impl<'a> Launch<'a> {
         copies.around(call, &kernel.advice, || self.submit(call, loaded, shape, false))
     }
 
+    #[inline(always)]
     fn submit(&mut self, call: &Call, loaded: &Loaded, shape: &LaunchShape, watches: bool) -> Result {
         let (kernel, queue, block) = (self.kernel, call.queue(), &mut self.block[..]);
         let parameters = &kernel.image().signature.parameters;
@@ -101,7 +151,8 @@ impl<'a> Launch<'a> {
         for (index, array) in arrays {
             let address = if array.layout.is_empty() { 0 } else { array.address(&lease) };
             arguments::check_alignment(address, &parameters[*index]).map_err(|error| at_fault(*index, error))?;
-            block[kernel.placement.offsets[*index]..][..size_of_val(&address)].copy_from_slice(&address.to_le_bytes());
+            block[kernel.placement.places[*index].offset..][..size_of_val(&address)]
+                .copy_from_slice(&address.to_le_bytes());
         }
 
         let arguments = &block[..kernel.placement.bytes];

@@ -7,7 +7,7 @@ mod grid;
 mod host_copies;
 mod launch;
 
-pub use arguments::{Argument, Hint};
+pub use arguments::Hint;
 pub use grid::Grid;
 pub use launch::Launch;
 
@@ -61,7 +61,7 @@ impl Kernel {
 
     fn new(program: Arc<Program>, warnings: &Arc<Warnings>) -> Self {
         let advice = Arc::new(Advice::new(program.image.clone(), warnings.clone()));
-        let placement = Placement::of(&program.image.signature, program.device.properties());
+        let placement = Placement::of(&program.image.signature);
         Self {
             constants: program.image.has_state().then(Mutex::default),
             author: advice.clone(),

@@ -49,8 +49,15 @@ impl Backing {
     }
 
     /// Fails if a reset has taken the memory away.
-    #[inline]
+    #[inline(always)]
     pub(super) fn address(&self, generation: u64) -> Result<Address> {
+        match self {
+            Self::Device { block: Block { address, survives_reset: true, .. }, .. } => Ok(*address),
+            _ => self.look_up_address(generation),
+        }
+    }
+
+    fn look_up_address(&self, generation: u64) -> Result<Address> {
         ensure!(
             !self.is_unmapped(generation),
             ContextLost,

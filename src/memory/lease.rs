@@ -123,7 +123,7 @@ impl<'a> Lease<'a> {
 }
 
 /// Checks that the access may happen, and readies the storage for it. Returns its address.
-#[inline]
+#[inline(always)]
 fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, operand: Operand, state: &mut State) -> Result<Address> {
     let Operand { storage, access } = operand;
     storage.check_current(state)?;

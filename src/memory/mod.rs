@@ -31,20 +31,20 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub struct Memory {
     pub device: Arc<dyn Device>,
     pub pinned: pinned::Registry,
-    staging: transfer::Staging,
+    transfers: transfer::Transfers,
     used_bytes: AtomicU64,
     _counted: Held,
 }
 
 impl Memory {
     pub fn new(device: Arc<dyn Device>) -> Result<Self> {
-        let (pinned, staging) = (pinned::Registry::new(device.clone()), transfer::Staging::new()?);
-        Ok(Self { pinned, staging, used_bytes: 0.into(), device, _counted: Counter::ContextsLive.hold(1) })
+        let (pinned, transfers) = (pinned::Registry::new(device.clone()), transfer::Transfers::new()?);
+        Ok(Self { pinned, transfers, used_bytes: 0.into(), device, _counted: Counter::ContextsLive.hold(1) })
     }
 
     /// Frees the staging buffers that no transfer is using.
     pub fn trim_staging(&self) {
-        self.staging.trim();
+        self.transfers.trim();
     }
 
     /// Gives unused device memory back to the driver, all but `spare` bytes.

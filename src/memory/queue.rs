@@ -13,7 +13,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Release};
 pub struct Queue {
     pub(super) stream: Box<dyn Stream>,
     pub generation: u64,
+    /// Written only by the thread that holds the queue's client, which spares each command an atomic addition.
     submitted: AtomicU64,
+    /// Counted apart, because any thread may free an array or end an access.
+    waits: AtomicU64,
     /// All commands up to this one are known to have finished.
     completed: AtomicU64,
 }
@@ -21,7 +24,13 @@ pub struct Queue {
 impl Queue {
     pub fn new(device: &dyn Device) -> Result<Arc<Self>> {
         let generation = device.generation()?;
-        Ok(Arc::new(Self { stream: device.create_stream()?, generation, submitted: 0.into(), completed: 0.into() }))
+        Ok(Arc::new(Self {
+            stream: device.create_stream()?,
+            generation,
+            submitted: 0.into(),
+            waits: 0.into(),
+            completed: 0.into(),
+        }))
     }
 
     /// The seam that all device work passes.
@@ -41,11 +50,11 @@ impl Queue {
     }
 
     fn count_command(&self) {
-        self.submitted.fetch_add(1, Release);
+        self.submitted.store(self.submitted.load(Acquire) + 1, Release);
     }
 
     pub(super) fn position(&self) -> u64 {
-        self.submitted.load(Acquire)
+        self.submitted.load(Acquire) + self.waits.load(Acquire)
     }
 
     pub fn record(&self, timed: bool) -> Result<Box<dyn Event>> {
@@ -66,8 +75,13 @@ impl Queue {
         if is_ordered {
             return Ok(());
         }
+        self.follow(&earlier.queue)
+    }
+
+    #[inline(never)]
+    fn follow(&self, other: &Self) -> Result {
         // It counts, so that this queue is not taken to be complete while it still waits.
-        self.stream.wait(&*earlier.queue.record(false)?).map(|()| self.count_command())
+        self.stream.wait(&*other.record(false)?).map(|()| _ = self.waits.fetch_add(1, Release))
     }
 
     pub fn as_foreign(&self) -> ForeignStream {
@@ -86,7 +100,7 @@ impl Queue {
 
     fn order_streams(&self, earlier: ForeignStream, later: ForeignStream) -> Result {
         let outcome = if earlier == later { Ok(()) } else { self.stream.order_foreign(earlier, later) };
-        self.count_command();
+        self.waits.fetch_add(1, Release);
         outcome
     }
 }

@@ -196,6 +196,7 @@ pub fn expired(workspace: &str) -> Error {
 }
 
 impl State {
+    #[inline]
     pub fn check_device(&self, memory: &Arc<Memory>) -> Result {
         ensure!(
             Arc::ptr_eq(memory, &self.memory),
@@ -207,6 +208,7 @@ impl State {
         Ok(())
     }
 
+    #[inline]
     pub fn check_not_constant(&self, access: Access) -> Result {
         ensure!(
             access == Access::Read || !self.is_constant,
@@ -228,7 +230,7 @@ impl State {
     }
 
     /// Orders `queue` after the earlier work that this access must not overtake.
-    #[inline]
+    #[inline(always)]
     pub fn order(&self, queue: &Arc<Queue>, access: Access) -> Result {
         if !self.is_written
             && let Backing::Within { arena, .. } = &self.backing
@@ -238,6 +240,7 @@ impl State {
         if access == Access::Read { self.uses.order_read(queue) } else { self.uses.order_write(queue) }
     }
 
+    #[inline(always)]
     pub fn record(&mut self, queue: &Arc<Queue>, access: Access) {
         if access == Access::Read {
             return self.uses.record_read(queue);

@@ -82,7 +82,7 @@ impl Resolver {
     }
 
     /// `name` is the argument's, for messages. The result stays valid whatever becomes of the handle.
-    #[inline]
+    #[inline(always)]
     pub fn resolve<T: Resolve>(&self, handle: Handle, name: &str) -> Result<T> {
         self.0.get(handle, Some(T::KIND)).map(T::from_object).map_err(|error| error.about(name))
     }
@@ -100,14 +100,13 @@ pub fn insert(client: Handle, object: Object) -> Result<Handle> {
 /// The short way to an array from a workspace: one lock on the table serves to find the client and to make the
 /// handle. `None` if it takes the long way.
 #[inline]
-pub fn try_allocate_at_once(client: Handle, layout: &Layout) -> Option<Result<Handle>> {
-    let inserted = change_table(|table| {
-        table.insert_with(client, |owner| match owner {
+pub fn try_allocate_at_once(client: Handle, layout: &Layout) -> Option<Handle> {
+    change_table(|table| {
+        table.insert_attached_with(client, |owner| match owner {
             Object::Client(client) => client.try_allocate_at_once(layout).map(Object::Array),
             _ => None,
         })
-    });
-    inserted.map(|inserted| inserted.map_err(|(error, _)| error))
+    })
 }
 
 pub fn replace_array(handle: Handle, array: ArrayRef) -> Result {
@@ -147,9 +146,18 @@ pub fn retain(client: Handle, handle: Handle) -> Result<Handle> {
     insert(client, object)
 }
 
+fn kind_of(handle: Handle) -> Option<handle::Kind> {
+    handle::Parts::decode(handle).map(|parts| parts.kind)
+}
+
+/// Fails unless the handle is of `T`'s kind, which its own bits tell.
+pub fn check_kind<T: Resolve>(handle: Handle, name: &str) -> Result {
+    if kind_of(handle) == Some(T::KIND) { Ok(()) } else { resolve::<T>(handle, name).map(drop) }
+}
+
 /// Releasing a client or a scope closes it. An array that went with its cycle needs no release, and may have one.
 pub fn release(handle: Handle) -> Result {
-    if handle::Parts::decode(handle).is_some_and(|parts| parts.kind == handle::Kind::Scope) {
+    if kind_of(handle) == Some(Arc::<Scope>::KIND) {
         let scope = TABLE.read().get(handle, None).map(Arc::<Scope>::from_object)?;
         scope.close()?;
     }

@@ -9,6 +9,7 @@ use crate::device::{Device, Event};
 use crate::kernel::Kernel;
 use crate::memory::{Attachment, Loan, Mapping, Pinned};
 use crate::workspace::{ScopeId, Scopes, Site};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 /// A type that handles of one kind lead to.
@@ -61,11 +62,12 @@ objects! {
 pub struct Scope {
     client: Weak<Client>,
     id: ScopeId,
+    is_closed: AtomicBool,
 }
 
 impl Scope {
     pub fn new(client: &Arc<Client>, id: ScopeId) -> Self {
-        Self { client: Arc::downgrade(client), id }
+        Self { client: Arc::downgrade(client), id, is_closed: false.into() }
     }
 
     /// Does nothing once the client has closed.
@@ -81,12 +83,17 @@ impl Scope {
     }
 
     pub fn close(&self) -> Result {
-        self.with_scopes(|scopes, site| scopes.check_innermost(self.id).map(|()| scopes.close(site, self.id)))
+        self.with_scopes(|scopes, site| scopes.check_innermost(self.id).map(|()| scopes.close(site, self.id)))?;
+        self.is_closed.store(true, Relaxed);
+        Ok(())
     }
 }
 
 impl Drop for Scope {
     fn drop(&mut self) {
+        if *self.is_closed.get_mut() {
+            return;
+        }
         let _ = self.with_scopes(|scopes, site| {
             scopes.close(site, self.id);
             Ok(())

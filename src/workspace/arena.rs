@@ -14,6 +14,7 @@ pub struct Arena {
     pub start: usize,
     /// The slot size that it was made for.
     pub size: u64,
+    generation: u64,
 }
 
 /// The device that a workspace's owner works on.
@@ -31,7 +32,18 @@ impl Arena {
             storage.add_mirror()?;
         }
         let address = storage.address(site.queue.generation)?;
-        Ok(Self { start: (address.next_multiple_of(config.alignment) - address) as usize, size, storage })
+        Ok(Self {
+            start: (address.next_multiple_of(config.alignment) - address) as usize,
+            size,
+            generation: site.queue.generation,
+            storage,
+        })
+    }
+
+    /// A reset takes memory that is not from a pool.
+    #[inline]
+    pub fn is_mapped(&self, site: Site) -> bool {
+        self.generation == site.queue.generation || self.storage.address(site.queue.generation).is_ok()
     }
 
     pub fn part(&self, site: Site, offset: u64, bytes: usize) -> StorageRef {

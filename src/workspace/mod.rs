@@ -152,8 +152,7 @@ impl Workspace {
     /// Makes the arena what the plan says. If there is no memory for that, the plan settles for what there is.
     fn fit_arena(&mut self, site: Site) -> Result {
         let old_size = self.arena.as_ref().map_or(0, |arena| arena.size);
-        let is_mapped = |arena: &Arena| arena.storage.address(site.queue.generation).is_ok();
-        if old_size == self.plan.statistics.size && self.arena.as_ref().is_none_or(is_mapped) {
+        if old_size == self.plan.statistics.size && self.arena.as_ref().is_none_or(|arena| arena.is_mapped(site)) {
             return Ok(());
         }
         // The old one goes first, since there may not be room for both.
@@ -209,7 +208,7 @@ impl Workspace {
     }
 
     /// The quick way, which touches no device. `None` sends the caller to [`allocate`](Self::allocate).
-    #[inline]
+    #[inline(always)]
     fn reuse(&mut self, layout: &Layout) -> Option<ArrayRef> {
         let request = self.plan.request(layout.bytes() as u64, layout.dtype.size() as u64)?;
         let (Place::Arena(offset), Debug::Off, Some(arena)) = (request.place, self.plan.config.debug, &self.arena)

@@ -85,21 +85,23 @@ impl Plan {
         if let Some((size, _)) = self.trimming.filter(|(_, ends_at)| self.cycle() >= *ends_at) {
             (self.statistics.size, self.trimming) = (size, None);
         }
-        self.slot_start = self.statistics.cycles % self.config.slots() * self.slot_stride();
+        self.slot_start =
+            self.config.ring_slots.map_or(0, |slots| self.statistics.cycles % u64::from(slots) * self.slot_stride());
     }
 
-    /// `None` if it does not fit and may not spill.
+    /// `None` if it does not fit and may not spill. No sum overflows: `bytes` fits 63 bits, and all that was
+    /// committed has been allocated.
     #[inline]
     pub fn request(&self, bytes: u64, element_size: u64) -> Option<Request> {
-        let round_up = |value: u64, to: u64| value.saturating_add(to - 1) & !(to - 1);
+        let round_up = |value: u64, to: u64| (value + (to - 1)) & !(to - 1);
         let bytes = round_up(bytes, self.config.alignment);
         let Statistics { size, offset, .. } = self.statistics;
         if self.off_count.is_some() {
             return Some(Request { place: Place::Apart, bytes, offset, demand: self.demand });
         }
-        let demand = round_up(self.demand, element_size).saturating_add(bytes);
+        let demand = round_up(self.demand, element_size) + bytes;
         let start = round_up(offset, element_size);
-        if size > 0 && self.trimming.is_none() && start.saturating_add(bytes) <= size {
+        if size > 0 && self.trimming.is_none() && start + bytes <= size {
             return Some(Request {
                 place: Place::Arena(self.slot_start + start),
                 bytes,

@@ -200,7 +200,7 @@ impl Scopes {
     }
 
     /// An array from the current workspace, if that takes no work on the device.
-    #[inline]
+    #[inline(always)]
     pub fn reuse(&mut self, layout: &Layout) -> Option<ArrayRef> {
         let position = self.current()?;
         self.workspaces[position].reuse(layout)

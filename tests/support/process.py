@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from .abi import ROOT
+from .abi import ROOT, library
 
 BUILD = ROOT / "build"
 
@@ -17,6 +17,8 @@ def environment_for(target):
 
 
 def run(command, target, *, timeout=240, status=0, cwd=None, **variables):
+    # Children measure the GPU's free memory, which a context lingering here would change under them.
+    library.keel_shutdown()
     environment = os.environ | environment_for(target) | {name: str(value) for name, value in variables.items()}
     result = subprocess.run(
         [str(part) for part in command], env=environment, cwd=cwd, timeout=timeout, capture_output=True, text=True

@@ -20,7 +20,7 @@ pub(super) const PRELUDE: &str = concat!(
 );
 
 /// The result needs no libstdc++ and can be unloaded. Division by zero calls a handler in the prelude, where it
-/// would otherwise kill the host.
+/// would otherwise kill the host. The faster `-mtls-dialect=gnu2` is left out: g++ 13 miscompiles it.
 pub(super) const FLAGS: &str = "-O2 -g1 -w -fPIC -nostdinc -fvisibility=hidden -fno-gnu-unique -fno-exceptions -fno-rtti \
     -fno-threadsafe-statics -fno-extern-tls-init -fno-strict-aliasing -fno-math-errno -ffp-contract=off -fwrapv \
     -fsigned-char -fno-stack-protector -fstack-clash-protection -ffunction-sections -fdata-sections \
@@ -53,7 +53,6 @@ impl HostCompiler {
         }
         let mut command = Command::new(&self.0);
         command.args(FLAGS.split_whitespace()).arg(format!("-std={}", source.standard().unwrap_or("c++17")));
-        command.args(cfg!(target_arch = "x86_64").then_some("-mtls-dialect=gnu2"));
         command.arg("-I").arg(scratch.path("include")).args(source.preprocessor_options()).arg("-iquote.");
         command.arg("-include").arg(scratch.path("prelude.h"));
         self.run(command.arg("-c").arg(scratch.path("unit.cpp")).arg("-o").arg(scratch.path("kernel.o")))?;

@@ -22,6 +22,7 @@ pub struct Context {
 pub struct Current {
     driver: &'static Driver,
     pub generation: u64,
+    is_pushed: bool,
     _this_thread_only: PhantomData<*const ()>,
 }
 
@@ -91,9 +92,15 @@ impl Context {
 
     #[inline]
     fn push(&self, generation: u64) -> Result<Current> {
-        // SAFETY: the handle is retained and live.
-        unsafe { call!(self.driver, cuCtxPushCurrent_v2(self.handle.load(Acquire))) }?;
-        Ok(Current { driver: self.driver, generation, _this_thread_only: PhantomData })
+        let (handle, mut callers) = (self.handle.load(Acquire), std::ptr::null_mut());
+        // SAFETY: the output is a local.
+        unsafe { call!(self.driver, cuCtxGetCurrent(&mut callers)) }?;
+        let is_pushed = callers != handle;
+        if is_pushed {
+            // SAFETY: the handle is retained and live.
+            unsafe { call!(self.driver, cuCtxPushCurrent_v2(handle)) }?;
+        }
+        Ok(Current { driver: self.driver, generation, is_pushed, _this_thread_only: PhantomData })
     }
 
     /// Enters on behalf of an object that a reset since `generation` would have destroyed.
@@ -115,8 +122,10 @@ impl Context {
 impl Drop for Current {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: this pops what `enter` pushed on this thread.
-        let _ = unsafe { (self.driver.cuCtxPopCurrent_v2)(&mut std::ptr::null_mut()) };
+        if self.is_pushed {
+            // SAFETY: this pops what `enter` pushed on this thread.
+            let _ = unsafe { (self.driver.cuCtxPopCurrent_v2)(&mut std::ptr::null_mut()) };
+        }
     }
 }
 

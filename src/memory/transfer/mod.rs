@@ -1,18 +1,39 @@
 //! Copies between host memory of any layout and a contiguous range on the device, by the fastest road.
 
+mod buffers;
 mod region;
 mod staged;
 mod streaming;
 
 pub use region::HostRegion;
-pub(super) use staged::Staging;
 
 use super::{Memory, Queue};
 use crate::base::{Counter, Result};
 use crate::device::{Address, Command};
+use buffers::Buffers;
+use staged::Staging;
 
 /// Up to this size, the driver's own handling of ordinary memory is at least as fast as staging.
 const SHORT_PATH_BYTES: usize = 448 << 10;
+/// Up to this size, a download is quickest in one piece through a small pinned buffer.
+const BOUNCE_BYTES: usize = 32 << 10;
+
+/// The pinned memory and threads that transfers share.
+pub struct Transfers {
+    staging: Staging,
+    bounce: Buffers,
+}
+
+impl Transfers {
+    pub fn new() -> Result<Self> {
+        Ok(Self { staging: Staging::new()?, bounce: Buffers::new(BOUNCE_BYTES) })
+    }
+
+    pub fn trim(&self) {
+        self.staging.trim();
+        self.bounce.trim();
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -60,6 +81,14 @@ impl Memory {
 
         let is_short = bytes <= SHORT_PATH_BYTES;
         let is_host = self.device.properties().capabilities.is_host;
+        if direction == Direction::Down && bytes <= BOUNCE_BYTES && !is_host {
+            let buffer = self.transfers.bounce.take(&self.device, queue)?;
+            submit(buffer.start()).and(queue.synchronize())?;
+            // SAFETY: the buffer now holds the region's bytes.
+            unsafe { host.copy_cached(direction, 0..bytes, buffer.start()) };
+            self.transfers.bounce.give_back(buffer);
+            return Ok(false);
+        }
         if let Some(start) = host.contiguous() {
             let range = start as usize..start as usize + bytes;
             match self.pinned.overlapping(&range) {
@@ -78,7 +107,7 @@ impl Memory {
             if is_short || is_host {
                 through_buffer(queue, direction, host, device)
             } else {
-                self.staging.transfer(&self.device, queue, direction, host, device)
+                self.transfers.staging.transfer(&self.device, queue, direction, host, device)
             }
         }
         .map(|()| false)
@@ -97,13 +126,13 @@ unsafe fn through_buffer(queue: &Queue, direction: Direction, host: &HostRegion,
         // SAFETY: the piece lies within both sides, and the buffer has room for it until the wait.
         unsafe {
             if direction == Direction::Up {
-                host.copy(direction, piece.clone(), buffer.as_mut_ptr());
+                host.copy_cached(direction, piece.clone(), buffer.as_mut_ptr());
             }
             queue
                 .submit(&direction.command(buffer.as_mut_ptr(), device + start as u64, piece.len()))
                 .and(queue.synchronize())?;
             if direction == Direction::Down {
-                host.copy(direction, piece, buffer.as_mut_ptr());
+                host.copy_cached(direction, piece, buffer.as_mut_ptr());
             }
         }
     }

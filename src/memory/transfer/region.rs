@@ -40,23 +40,32 @@ impl HostRegion {
         self.axes.is_empty().then_some(self.start)
     }
 
-    /// Copies a range of the packed bytes to `packed` (up) or from it (down).
+    /// Copies a range of the packed bytes to `packed` (up) or from it (down), past the cache where that pays.
     ///
     /// # Safety
     /// The region must be valid, the range within it, and `packed` valid for the range's length.
     pub(super) unsafe fn copy(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
-        let sides =
-            |scattered, packed| if direction == Direction::Up { (scattered, packed) } else { (packed, scattered) };
+        // SAFETY: each run lies within the region and within `packed`, by the caller's promise.
+        unsafe {
+            if self.run < MIN_STREAMING_RUN {
+                return self.copy_cached(direction, range, packed);
+            }
+            self.for_each_run(direction, range, packed, |from, to, bytes| streaming::copy(from, to, bytes));
+        }
+        streaming::fence();
+    }
+
+    /// The same with ordinary stores, for bytes that are about to be used.
+    ///
+    /// # Safety
+    /// As for [`copy`](Self::copy).
+    pub(super) unsafe fn copy_cached(&self, direction: Direction, range: Range<usize>, packed: *mut u8) {
         // A constant size turns the copy of a small element into one move.
         macro_rules! copy_runs_of {
             ($size:expr) => {
-                self.for_each_run(range, packed, |scattered, packed, bytes| {
-                    let (from, to) = sides(scattered, packed);
-                    if bytes == $size {
-                        std::ptr::copy_nonoverlapping(from, to, $size)
-                    } else {
-                        std::ptr::copy_nonoverlapping(from, to, bytes)
-                    }
+                self.for_each_run(direction, range, packed, |from, to, bytes| match bytes {
+                    $size => std::ptr::copy_nonoverlapping(from, to, $size),
+                    _ => std::ptr::copy_nonoverlapping(from, to, bytes),
                 })
             };
         }
@@ -68,21 +77,20 @@ impl HostRegion {
                 3 => copy_runs_of!(3),
                 4 => copy_runs_of!(4),
                 8 => copy_runs_of!(8),
-                MIN_STREAMING_RUN.. => {
-                    self.for_each_run(range, packed, |scattered, packed, bytes| {
-                        let (from, to) = sides(scattered, packed);
-                        streaming::copy(from, to, bytes);
-                    });
-                    streaming::fence();
-                }
                 _ => copy_runs_of!(16),
             }
         }
     }
 
-    /// Visits each run, or part of one, in the range: where it lies, where it goes in `packed`, and its size.
+    /// Visits each run, or part of one, in the range: where it comes from, where it goes, and its size.
     #[inline(always)]
-    fn for_each_run(&self, range: Range<usize>, mut packed: *mut u8, mut visit: impl FnMut(*mut u8, *mut u8, usize)) {
+    fn for_each_run(
+        &self,
+        direction: Direction,
+        range: Range<usize>,
+        mut packed: *mut u8,
+        mut visit: impl FnMut(*mut u8, *mut u8, usize),
+    ) {
         let (inner_count, inner_stride) = self.axes.first().copied().unwrap_or((1, 0));
         let mut at = range.start;
         while at < range.end {
@@ -95,7 +103,12 @@ impl HostRegion {
             let row_end = range.end.min((first - first % inner_count + inner_count) * self.run);
             while at < row_end {
                 let bytes = (self.run - skip).min(row_end - at);
-                visit(run_start.wrapping_add(skip), packed, bytes);
+                let scattered = run_start.wrapping_add(skip);
+                if direction == Direction::Up {
+                    visit(scattered, packed, bytes)
+                } else {
+                    visit(packed, scattered, bytes)
+                }
                 (run_start, packed) = (run_start.wrapping_offset(inner_stride), packed.wrapping_add(bytes));
                 (at, skip) = (at + bytes, 0);
             }

@@ -4,13 +4,13 @@
 //! the device moves others. The calling thread leads: it alone talks to the driver, and it copies too while few
 //! helpers have woken.
 
+use super::buffers::Buffers;
 use super::{Direction, HostRegion};
 use crate::base::threads::Pool;
-use crate::base::{Counter, Result, settings};
+use crate::base::{Result, settings};
 use crate::device::{Address, Device, Event};
 use crate::memory::{Pinned, Queue};
 use once_cell::sync::OnceCell;
-use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -25,24 +25,21 @@ const BATCH_BYTES: usize = 1 << 20;
 const BYTES_PER_HELPER: usize = 256 << 10;
 /// With this many helpers at work, the leader does best to attend to the device alone.
 const ENOUGH_HELPERS: usize = 3;
-/// Rings beyond this many, made when clients transfer at the same time, are not kept.
-const MAX_SPARE_RINGS: usize = 8;
 
 pub struct Staging {
     threads: usize,
-    spare_rings: Mutex<Vec<Pinned>>,
+    rings: Buffers,
     helpers: OnceCell<Pool>,
 }
 
 impl Staging {
     pub fn new() -> Result<Self> {
         let threads = settings::TRANSFER_THREADS.get()? as usize;
-        Ok(Self { threads, spare_rings: Mutex::default(), helpers: OnceCell::new() })
+        Ok(Self { threads, rings: Buffers::new(RING_BYTES), helpers: OnceCell::new() })
     }
 
     pub fn trim(&self) {
-        let spare = std::mem::take(&mut *self.spare_rings.lock());
-        drop(spare);
+        self.rings.trim();
     }
 
     /// # Safety
@@ -55,9 +52,7 @@ impl Staging {
         host: &HostRegion,
         address: Address,
     ) -> Result {
-        let spare = self.spare_rings.lock().pop();
-        let ring = spare.map_or_else(|| Pinned::allocate(device, RING_BYTES, Counter::StagingBytes), Ok)?;
-        ring.renew(queue.generation)?;
+        let ring = self.rings.take(device, queue)?;
         let job = Job::new(direction, host, &ring);
         // Helpers spin while they wait for the device, so they must not be left waiting behind a long kernel.
         if direction == Direction::Down || job.chunks > job.slots.len() {
@@ -75,13 +70,7 @@ impl Staging {
                 lead,
             ),
         };
-        outcome.and(queue.synchronize())?;
-
-        let mut spare_rings = self.spare_rings.lock();
-        if spare_rings.len() < MAX_SPARE_RINGS {
-            spare_rings.push(ring);
-        }
-        Ok(())
+        outcome.and(queue.synchronize()).map(|()| self.rings.give_back(ring))
     }
 }
 

@@ -56,7 +56,7 @@ impl<T: Kinded> Table<T> {
         Ok(self.find(handle, wanted)?.1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, handle: Handle, wanted: Option<Kind>) -> Result<(usize, &T)> {
         let found =
             Parts::decode(handle).filter(|parts| wanted.is_none_or(|kind| kind == parts.kind)).and_then(|parts| {
@@ -114,31 +114,38 @@ impl<T: Kinded> Table<T> {
         }
     }
 
-    /// Inserts what `make` makes of the owner. `None` if it makes nothing, or there is no such owner.
+    /// Inserts the array that `make` gets from one of the owner's workspaces. With `None`, nothing is inserted; an
+    /// array is then dropped here, which frees nothing, since its workspace holds it.
     #[inline]
-    pub fn insert_with(&mut self, owner: Handle, make: impl FnOnce(&T) -> Option<T>) -> Option<Inserted<T>> {
+    pub fn insert_attached_with(&mut self, owner: Handle, make: impl FnOnce(&T) -> Option<T>) -> Option<Handle> {
         let (head, owner) = self.find(owner, Some(Kind::Client)).ok()?;
         let object = make(owner)?;
-        Some(self.insert_into(Some(head), object))
+        let index = self.take_slot(object.attachment()).ok()?;
+        Some(self.link(index, Some(head), object))
     }
 
     #[inline]
     fn insert_into(&mut self, head: Option<usize>, object: T) -> Inserted<T> {
-        let index = match self.take_slot(object.attachment()) {
-            Ok(index) => index,
-            Err(error) => return Err((error, object)),
-        };
+        match self.take_slot(object.attachment()) {
+            Ok(index) => Ok(self.link(index, head, object)),
+            Err(error) => Err((error, object)),
+        }
+    }
+
+    #[inline(always)]
+    fn link(&mut self, index: usize, head: Option<usize>, object: T) -> Handle {
         let (older, newer) = head.map_or((index, index), |head| (self.slots[head].older as usize, head));
         self.serial += 1;
         self.owned_count += usize::from(head.is_some());
         let slot = &mut self.slots[index];
         let handle = Parts { kind: object.kind(), slot: index, generation: slot.generation }.encode();
-        (slot.serial, slot.older, slot.newer, slot.object) = (self.serial, older as u32, newer as u32, Some(object));
+        (slot.serial, slot.older, slot.newer) = (self.serial, older as u32, newer as u32);
+        slot.object.get_or_insert(object);
         (self.slots[older].newer, self.slots[newer].older) = (index as u32, index as u32);
-        Ok(handle)
+        handle
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_slot(&mut self, attachment: Option<Attachment>) -> Result<usize> {
         let Some(Attachment { workspace, cycle }) = attachment else { return self.take_common_slot() };
         let group = self
@@ -249,7 +256,7 @@ impl<T: Kinded> Table<T> {
     }
 
     /// The object, and the slot unless it has used up its generations: then it retires, so that no handle comes back.
-    #[inline]
+    #[inline(always)]
     fn unlink(&mut self, index: usize) -> (T, Option<u32>) {
         let slot = &mut self.slots[index];
         let (object, older, newer) = (slot.object.take().expect("the slot is in use"), slot.older, slot.newer);
