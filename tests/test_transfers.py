@@ -35,7 +35,19 @@ def test_a_padded_bitmap_round_trips_upright_and_upside_down(gpu):
 @everywhere
 def test_sizes_around_each_threshold_arrive_whole(gpu):
     source = random_values("u1", (70 * MIB,))
-    for size in [1, 4095, 32 << 10, (32 << 10) + 1, 448 << 10, (448 << 10) + 1, MIB - 1, 5 * MIB + 3, 32 * MIB, 32 * MIB + 1, 69 * MIB + 77]:
+    for size in [
+        1,
+        4095,
+        32 << 10,
+        (32 << 10) + 1,
+        448 << 10,
+        (448 << 10) + 1,
+        MIB - 1,
+        5 * MIB + 3,
+        32 * MIB,
+        32 * MIB + 1,
+        69 * MIB + 77,
+    ]:
         start = size % 61
         array, guarded = gpu.upload(source[start : start + size]), np.zeros(size + 20, "u1")
         gpu.download(array, guarded[7:-13])
