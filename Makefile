@@ -44,12 +44,14 @@ test: lint programs | setup-nvrtc
 	cargo test --locked --lib
 	KEEL_NVRTC="$${KEEL_NVRTC:-$(NVRTC)}" $(VENV)/python -m pytest $(PYTEST_ARGS)
 
-lint: $(LIBRARY) | setup-python setup-dotnet
+lint: $(LIBRARY) | setup-python setup-shellcheck setup-dotnet
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
+	$(VENV)/mh_lint --matlab 2018a --brief matlab tests/matlab bench examples
+	shellcheck scripts/*.sh .ci/run
 	$(DOTNET) format whitespace --folder dotnet --verify-no-changes
 
 programs: $(PROGRAMS) $(MEX_FILES) build/standin/libcuda.so.1 matlab dotnet

@@ -13,6 +13,6 @@ run_bench() { python3 bench/run.py; }
 
 case "${1:-all}" in
 test | bench) "run_$1" "${@:2}" ;;
-all) run_test && run_bench ;;
+all) run_test "${@:2}" && run_bench ;;
 *) echo "usage: run.sh [test [PYTEST ARGS...] | bench]" >&2; exit 2 ;;
 esac

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the demo and the tests need and the machine lacks, under .tools/ where possible.
-# Usage: setup.sh compiler|python|nvrtc|nvrtc12|octave|dotnet ...
+# Usage: setup.sh compiler|python|nvrtc|nvrtc12|octave|shellcheck|dotnet ...
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
@@ -53,6 +53,10 @@ setup_nvrtc12() { install_wheel nvidia-cuda-nvrtc-cu12==12.6.85 nvrtc12; }
 
 setup_octave() {
     { has octave-cli && has mkoctfile; } || apt_install octave octave-dev
+}
+
+setup_shellcheck() {
+    has shellcheck || apt_install shellcheck
 }
 
 setup_dotnet() {

@@ -42,6 +42,8 @@ def test_the_only_kernel_needs_no_name(gpu):
     helper = "__device__ int helper() { return 1; }\n"
     assert name_of(gpu.compile(helper + "namespace a { __global__ void only(int *x) { *x = helper(); } }")) == "a::only"
     assert name_of(gpu.compile('extern "C" __global__ void c_name() {}')) == "c_name"
+    assert name_of(gpu.compile("static __global__ void local(int *x) { *x = sqrt(2) + pow(*x, 2.0f); }")) == "local"
+    assert name_of(gpu.compile("namespace { __global__ void __launch_bounds__(32) unnamed() {} }")) == "unnamed"
     with refused("invalid_argument", "name one of: .*filters::nested"):
         gpu.compile(NAMED)
     with refused("invalid_argument", "no kernel was found"):

@@ -147,6 +147,8 @@ def test_the_math_library(gpu, dtype, c_type, tolerance):
     expected |= {f"{name}(8 * a - 4)": getattr(np, name)(8 * a - 4) for name in ["floor", "ceil", "trunc", "rint"]}
     expected |= {
         "rsqrt(a)": a**-0.5,
+        "erfcx(64 * a)": special.erfcx(64 * a),
+        "pow(a, 2.0) + sqrt(2) + pow(2, 3) + fmax(a, 0)": a * a + 2**0.5 + 8 + a,
         "tgamma(a)": special.gamma(a),
         "normcdf(a)": special.ndtr(a),
         "normcdfinv(a)": special.ndtri(a),
@@ -208,6 +210,27 @@ def test_conversions_round_and_saturate(gpu):
     expected |= {"__float2uint_rn(a)": np.clip(np.rint(finite), 0, 2**32 - 1), "__saturatef(a)": np.clip(finite, 0, 1)}
     expected |= {"__float_as_int(a)": a.view("i4")}
     assert_exact(evaluate(gpu, expected, "f8", "double", a), expected)
+
+
+def test_directed_rounding(gpu):
+    a, b = random_values("f4", (2, 300))
+    exact_product = a.astype("f8") * b
+    nearest = exact_product.astype("f4")
+    down = np.where(nearest > exact_product, np.nextafter(nearest, -np.inf, dtype="f4"), nearest)
+    up = np.where(nearest < exact_product, np.nextafter(nearest, np.inf, dtype="f4"), nearest)
+    expected = {"__fmul_rd(a, b)": down, "__fmul_ru(a, b)": up, "__fmul_rn(a, b)": nearest, "a * b": nearest}
+    expected |= {"__double2float_rz((double)a * b)": np.where(exact_product > 0, down, up)}
+    expected |= {"__int2float_ru(16777217)": 16777218, "__int2float_rz(16777219)": 16777218}
+    assert_exact(evaluate(gpu, expected, "f4", "float", a, b), expected)
+
+
+def test_half_precision_atomics_and_math(gpu):
+    source = """#include <cuda_fp16.h>
+        __global__ void k(half *x) {
+            for (int square : {4, 9}) if (__hgt(hsqrt(square), 2)) atomicAdd(x, hsqrt(square));
+        }"""
+    gpu.launch(gpu.compile(source), exact(20, 30), total := np.zeros(1, "f2"))
+    assert total[0] == 1800
 
 
 def test_half_precision_converts_like_numpy(gpu):

@@ -3,7 +3,7 @@
 //! An entry is `KEELKRNL`, the format version (u32, little-endian), a BLAKE3 hash of the payload keyed by the
 //! entry's key, and the payload: an [`Image`] in postcard encoding.
 
-use super::{Image, Source, Target, headers, host, signature, source};
+use super::{Image, Source, Target, headers, host, nvrtc, signature, source};
 use crate::base::{os, settings};
 use once_cell::sync::Lazy;
 use std::io::Write;
@@ -20,7 +20,7 @@ pub struct Key(blake3::Hash);
 impl Key {
     pub(super) fn of(source: &Source, name: Option<&str>, target: Target) -> Option<Self> {
         static SHARED_TEXT: Lazy<blake3::Hash> =
-            Lazy::new(|| hash(&(signature::PROBE, headers::all().collect::<Vec<_>>())));
+            Lazy::new(|| hash(&(signature::PROBE, nvrtc::PRELUDE, headers::all().collect::<Vec<_>>())));
         static HOST_TEXT: Lazy<blake3::Hash> = Lazy::new(|| hash(&(host::PRELUDE, host::FLAGS)));
         let target = match target {
             Target::Gpu { architecture, .. } => format!("sm_{architecture}"),

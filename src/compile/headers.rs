@@ -17,7 +17,7 @@ const HEADERS: &[(&[&str], &str)] = &[
     ),
     (&["device_launch_parameters.h", "device_functions.h", "vector_types.h", "vector_functions.h"], BUILT_IN),
     (&["stdio.h", "cstdio", "stdlib.h", "cstdlib", "string.h", "cstring"], "#include <stddef.h>\n"),
-    (&["assert.h", "cassert", "stdbool.h"], BUILT_IN),
+    (&["assert.h", "cassert", "stdbool.h", "initializer_list"], BUILT_IN),
 ];
 
 /// Each header's name and text.

@@ -49,7 +49,7 @@ pub fn choose_kernel<'a>(name: Option<&str>, symbols: &'a [String]) -> Result<&'
         ([], Some(name)) => Err(no_such_kernel(name, symbols, None)),
         ([], None) => Err(error!(
             InvalidArgument,
-            "no kernel was found; mark one __global__, and if it is static or a template give its name, such as scale<float>"
+            "no kernel was found; mark one __global__, and if it is a template give its name, such as scale<float>"
         )),
         (several, _) => {
             let choices = text::listing(
@@ -89,6 +89,18 @@ pub fn parameter_names(source: &str, kernel: &str) -> Vec<Vec<Option<String>>> {
         (words.len() > 1 && !declarator.trim_end().ends_with('*')).then(|| words[words.len() - 1].to_owned())
     };
     declarations.map(|list| split_parameters(list).into_iter().map(last_word).collect()).collect()
+}
+
+/// The kernels that the text declares, less templates.
+pub fn declared_kernels(source: &str) -> Vec<String> {
+    let source = without_comments(source);
+    let heads = source.split(['{', '}', ';']).filter(|head| head.contains("__global__") && !head.contains("template"));
+    let name_in = |head: &str| {
+        Some(head.rsplit_once('(')?.0.trim_end().rsplit(|letter| !is_word_letter(letter)).next()?.to_owned())
+    };
+    let mut names: Vec<_> = heads.filter_map(name_in).collect();
+    names.dedup();
+    names
 }
 
 pub fn is_word_letter(letter: char) -> bool {

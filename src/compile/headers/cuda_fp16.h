@@ -76,4 +76,22 @@ __KEEL_HALF_OPERATOR(__hsub, -)
 __KEEL_HALF_OPERATOR(__hmul, *)
 __KEEL_HALF_OPERATOR(__hdiv, /)
 
+#define __KEEL_HALF_TEST(name, op) __device__ inline bool name(__half a, __half b) { return float(a) op float(b); }
+__KEEL_HALF_TEST(__heq, ==) __KEEL_HALF_TEST(__hlt, <) __KEEL_HALF_TEST(__hle, <=) __KEEL_HALF_TEST(__hgt, >) __KEEL_HALF_TEST(__hge, >=)
+__device__ inline bool __hne(__half a, __half b) { return __hlt(a, b) || __hgt(a, b); }
+
+#define __KEEL_HALF_MATH(name) __device__ inline __half h##name(__half a) { return name##f(a); }
+__KEEL_HALF_MATH(sqrt) __KEEL_HALF_MATH(rsqrt) __KEEL_HALF_MATH(exp) __KEEL_HALF_MATH(exp2) __KEEL_HALF_MATH(log) __KEEL_HALF_MATH(log2)
+__KEEL_HALF_MATH(sin) __KEEL_HALF_MATH(cos) __KEEL_HALF_MATH(floor) __KEEL_HALF_MATH(ceil) __KEEL_HALF_MATH(trunc) __KEEL_HALF_MATH(rint)
+
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+__device__ inline __half atomicAdd(__half *address, __half addend) {
+    for (unsigned short old = address->__bits;;) {
+        const unsigned short seen = atomicCAS(&address->__bits, old, __hadd(__ushort_as_half(old), addend).__bits);
+        if (seen == old) return __ushort_as_half(old);
+        old = seen;
+    }
+}
+#endif
+
 #endif

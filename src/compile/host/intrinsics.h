@@ -13,18 +13,36 @@ inline float __fdividef(float __x, float __y) { return __x / __y; }
 inline float fdividef(float __x, float __y) { return __x / __y; }
 inline float __saturatef(float __x) { return __x > 0 ? fminf(__x, 1) : 0; }
 inline float __frsqrt_rn(float __x) { return rsqrtf(__x); }
-inline float __fmaf_rn(float __x, float __y, float __z) { return fmaf(__x, __y, __z); }
-inline double __fma_rn(double __x, double __y, double __z) { return fma(__x, __y, __z); }
 
-#define __KEEL_ROUNDED(T, letter) \
-    inline T __##letter##add_rn(T __x, T __y) { return __x + __y; } \
-    inline T __##letter##sub_rn(T __x, T __y) { return __x - __y; } \
-    inline T __##letter##mul_rn(T __x, T __y) { return __x * __y; } \
-    inline T __##letter##div_rn(T __x, T __y) { return __x / __y; } \
-    inline T __##letter##rcp_rn(T __x) { return 1 / __x; } \
-    inline T __##letter##sqrt_rn(T __x) { return sqrt(__x); }
-__KEEL_ROUNDED(float, f)
-__KEEL_ROUNDED(double, d)
+// Works out `formula` in one of the four rounding modes. The volatile values keep it between the two switches.
+extern "C" int fesetround(int);
+#ifdef __aarch64__
+enum { __keel_round_rn, __keel_round_ru = 0x400000, __keel_round_rd = 0x800000, __keel_round_rz = 0xc00000 };
+#else
+enum { __keel_round_rn, __keel_round_rd = 0x400, __keel_round_ru = 0x800, __keel_round_rz = 0xc00 };
+#endif
+#define __KEEL_IN_MODE(R, name, mode, T, parameters, formula) \
+    inline R name##_##mode parameters { \
+        if (__keel_round_##mode == __keel_round_rn) return formula; \
+        fesetround(__keel_round_##mode); \
+        volatile T __kept = __x; \
+        __x = __kept; \
+        volatile R __result = formula; \
+        fesetround(__keel_round_rn); \
+        return __result; \
+    }
+#define __KEEL_ROUNDED(R, name, T, parameters, formula) \
+    __KEEL_IN_MODE(R, name, rn, T, parameters, formula) __KEEL_IN_MODE(R, name, rz, T, parameters, formula) \
+    __KEEL_IN_MODE(R, name, ru, T, parameters, formula) __KEEL_IN_MODE(R, name, rd, T, parameters, formula)
+#define __KEEL_ARITHMETIC(T, letter) \
+    __KEEL_ROUNDED(T, __##letter##add, T, (T __x, T __y), __x + __y) __KEEL_ROUNDED(T, __##letter##sub, T, (T __x, T __y), __x - __y) \
+    __KEEL_ROUNDED(T, __##letter##mul, T, (T __x, T __y), __x * __y) __KEEL_ROUNDED(T, __##letter##div, T, (T __x, T __y), __x / __y) \
+    __KEEL_ROUNDED(T, __##letter##rcp, T, (T __x), 1 / __x) __KEEL_ROUNDED(T, __##letter##sqrt, T, (T __x), sqrt(__x))
+__KEEL_ARITHMETIC(float, f)
+__KEEL_ARITHMETIC(double, d)
+__KEEL_ROUNDED(float, __fmaf, float, (float __x, float __y, float __z), fmaf(__x, __y, __z))
+__KEEL_ROUNDED(double, __fma, double, (double __x, double __y, double __z), fma(__x, __y, __z))
+__KEEL_ROUNDED(float, __double2float, double, (double __x), __x)
 
 inline float __int_as_float(int __x) { return __keel_bit_cast<float>(__x); }
 inline float __uint_as_float(unsigned __x) { return __keel_bit_cast<float>(__x); }
@@ -35,7 +53,6 @@ inline long long __double_as_longlong(double __x) { return __keel_bit_cast<long 
 inline int __double2hiint(double __x) { return __double_as_longlong(__x) >> 32; }
 inline int __double2loint(double __x) { return __double_as_longlong(__x); }
 inline double __hiloint2double(int __hi, int __lo) { return __longlong_as_double((__keel_u64)__hi << 32 | (unsigned)__lo); }
-inline float __double2float_rn(double __x) { return __x; }
 
 // These saturate as the GPU does; a plain cast on the host does not.
 #define __KEEL_TO_INTEGER(F, name, I, low, high, mode, rounding) \
@@ -47,7 +64,7 @@ inline float __double2float_rn(double __x) { return __x; }
 #define __KEEL_FROM_REAL(F, name, I, low, high) \
     __KEEL_TO_INTEGER(F, name, I, low, high, rn, rint) __KEEL_TO_INTEGER(F, name, I, low, high, rz, trunc) \
     __KEEL_TO_INTEGER(F, name, I, low, high, ru, ceil) __KEEL_TO_INTEGER(F, name, I, low, high, rd, floor) \
-    inline F __##name##2##F##_rn(I __x) { return __x; }
+    __KEEL_ROUNDED(F, __##name##2##F, I, (I __x), __x)
 #define __KEEL_CONVERSIONS(name, I, low, high) __KEEL_FROM_REAL(float, name, I, low, high) __KEEL_FROM_REAL(double, name, I, low, high)
 __KEEL_CONVERSIONS(int, int, -__INT_MAX__ - 1, __INT_MAX__)
 __KEEL_CONVERSIONS(uint, unsigned, 0u, ~0u)

@@ -56,6 +56,21 @@ void *memset(void *, int, size_t);
 }
 inline void *operator new(size_t, void *__place) { return __place; }
 
+// NVRTC has this built in.
+namespace std {
+template <class __T> class initializer_list {
+    const __T *__first;
+    size_t __count;
+    constexpr initializer_list(const __T *__f, size_t __c) : __first(__f), __count(__c) {}
+
+  public:
+    constexpr initializer_list() : __first(nullptr), __count(0) {}
+    constexpr size_t size() const { return __count; }
+    constexpr const __T *begin() const { return __first; }
+    constexpr const __T *end() const { return __first + __count; }
+};
+}
+
 template <class __To, class __From> inline __To __keel_bit_cast(__From __from) {
     __To __to{};
     __builtin_memcpy(&__to, &__from, sizeof __to < sizeof __from ? sizeof __to : sizeof __from);

@@ -60,12 +60,20 @@ inline double __keel_erfcinv(double __y) {
     return __x;
 }
 
+// The asymptotic series, for where erfc underflows.
+inline double __keel_erfcx_tail(double __x) {
+    double __sum = 1;
+    for (int __n = 13; __n > 0; __n -= 2) __sum = 1 - __n / (2 * __x * __x) * __sum;
+    return __sum * 0.56418958354775628695 / __x;
+}
+
 __KEEL_DERIVED(rsqrt, 1 / sqrt(__x))
 __KEEL_DERIVED(rcbrt, 1 / cbrt(__x))
 __KEEL_DERIVED(sinpi, __keel_sinpi(__x))
 __KEEL_DERIVED(cospi, __keel_sinpi(0.5 - fabs(remainder(__x, 2.0))))
 __KEEL_DERIVED(erfcinv, __keel_erfcinv(__x))
 __KEEL_DERIVED(erfinv, fabs(__x) < 1e-4 ? 0.88622692545275801365 * __x * (1 + 0.26179938779914943654 * __x * __x) : copysign(__keel_erfcinv(1 - fabs(__x)), __x))
+__KEEL_DERIVED(erfcx, __x < 26 ? exp(__x * __x) * erfc(__x) : __keel_erfcx_tail(__x))
 __KEEL_DERIVED(normcdf, erfc(-__x * 0.70710678118654752440) / 2)
 __KEEL_DERIVED(normcdfinv, -1.41421356237309504880 * __keel_erfcinv(2 * __x))
 
@@ -76,6 +84,8 @@ __KEEL_DERIVED(normcdfinv, -1.41421356237309504880 * __keel_erfcinv(2 * __x))
     inline T rnorm3d##f(T __x, T __y, T __z) { return 1 / norm3d##f(__x, __y, __z); } \
     inline T norm4d##f(T __x, T __y, T __z, T __w) { return hypot(hypot(__x, __y), hypot(__z, __w)); } \
     inline bool isnan(T __x) { return __builtin_isnan(__x); } \
+    inline int __isnan##f(T __x) { return __builtin_isnan(__x); } \
+    inline int __isinf##f(T __x) { return __builtin_isinf(__x) != 0; } \
     inline bool isinf(T __x) { return __builtin_isinf(__x); } \
     inline bool isfinite(T __x) { return __builtin_isfinite(__x); } \
     inline bool signbit(T __x) { return __builtin_signbit(__x); } \

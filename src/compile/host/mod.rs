@@ -4,7 +4,7 @@ mod symbols;
 
 pub use symbols::{ENTRY, Symbols};
 
-use super::{Compiler, Image, Source, compile_error, headers, signature};
+use super::{Compiler, Image, Source, compile_error, headers, names, signature};
 use crate::base::{Result, error, os, settings};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -76,7 +76,9 @@ impl Compiler for HostCompiler {
     fn list_kernels(&self, source: &Source) -> Result<Vec<String>> {
         let _compiling = crate::base::process::enter_compile()?;
         let scratch = self.compile_object(source, "")?;
-        Ok(Symbols::read(&scratch.read("kernel.o")?)?.kernels())
+        let exported = Symbols::read(&scratch.read("kernel.o")?)?.kernels();
+        // A kernel that is local to its file leaves no mark in the symbol table.
+        Ok(if exported.is_empty() { names::declared_kernels(&source.text) } else { exported })
     }
 
     fn build(&self, source: &Source, name: &str) -> Result<Image> {

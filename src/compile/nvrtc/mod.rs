@@ -11,6 +11,8 @@ use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(super) const PRELUDE: &str = include_str!("prelude.cuh");
+
 pub struct Nvrtc {
     library: &'static Library,
     /// The newest architecture that this NVRTC knows and the GPU can run.
@@ -68,12 +70,12 @@ impl Nvrtc {
         Ok(Self { library, architecture, exact: architecture == gpu })
     }
 
-    fn compile(&self, source: &Source, prelude: &str, expressions: &[&str]) -> Result<Program> {
+    fn compile(&self, source: &Source, probe: &str, expressions: &[&str]) -> Result<Program> {
         let kind = if self.exact { "sm" } else { "compute" };
         let mut options = vec![format!("-arch={kind}_{}", self.architecture), "-default-device".into()];
         options.extend(source.standard().is_none().then(|| "-std=c++17".into()));
         options.extend(source.preprocessor_options().chain(source.flags.iter().cloned()));
-        let text = format!("{prelude}{}", source.numbered_text());
+        let text = format!("{PRELUDE}{probe}{}", source.numbered_text());
         let program = Program::new(self.library, &text, &source.supplied_headers().collect::<Vec<_>>())?;
         let compiled = program.compile(expressions, &options)?;
         let log = program.log()?;
