@@ -103,6 +103,11 @@ impl Layout {
         dense
     }
 
+    /// The same with no gaps, in the order that needs no transposing.
+    pub fn packed(&self) -> Self {
+        self.densely(self.nearest_order())
+    }
+
     pub fn rank(&self) -> usize {
         self.rank.into()
     }

@@ -55,7 +55,7 @@ pub unsafe extern "C" fn keel_copy(
 ) -> keel_status {
     guard(|| {
         let source = find_array(source, "source")?;
-        let layout = source.layout.densely(source.layout.nearest_order());
+        let layout = source.layout.packed();
         // SAFETY: the caller's pointer is valid.
         unsafe {
             produce(client, destination, result, layout, |call, destination| ops::copy(call, &source, destination))

@@ -40,8 +40,7 @@ impl<'a> HostCopies<'a> {
                 same.comes_back |= comes_back;
                 continue;
             }
-            let array =
-                call.allocate(host.layout.densely(host.layout.nearest_order())).map_err(blame(index, parameter))?;
+            let array = call.allocate(host.layout.packed()).map_err(blame(index, parameter))?;
             copies.push(HostCopy { indices: vec![index], host, goes_in, comes_back, array });
         }
         let copies = Self(copies);

@@ -17,7 +17,7 @@ const WORDS: [&str; 5] = ["unsigned char", "unsigned short", "unsigned", "uint2"
 pub fn copy(call: &Call, source: &Array, destination: &Array) -> Result {
     source.layout.check_matches("source", &destination.layout, "destination")?;
     if source.may_overlap(destination) {
-        let temporary = call.allocate(source.layout.densely(source.layout.nearest_order()))?;
+        let temporary = call.allocate(source.layout.packed())?;
         copy(call, source, &temporary)?;
         return copy(call, &temporary, destination);
     }

@@ -34,19 +34,16 @@ pub fn read_npy(call: &Call, reader: &mut dyn Read, length: Option<u64>) -> Resu
     })
 }
 
-fn as_stored(layout: &Layout) -> Layout {
-    layout.densely(layout.nearest_order())
-}
-
 /// What [`write_npy`] writes.
 pub fn npy_size(layout: &Layout) -> usize {
-    npy::header_for(&as_stored(layout)).len() + layout.bytes()
+    npy::header_for(&layout.packed()).len() + layout.bytes()
 }
 
 pub fn write_npy(call: &Call, array: &ArrayRef, writer: &mut dyn Write) -> Result {
-    let stored = as_stored(&array.layout);
-    let dense = if array.layout.is_dense() { array.clone() } else { call.allocate(stored)? };
+    let stored = array.layout.packed();
+    let mut dense = array.clone();
     if !array.layout.is_dense() {
+        dense = call.allocate(stored)?;
         copy(call, array, &dense)?;
     }
     let mut write = |bytes: &[u8]| writer.write_all(bytes).map_err(|cause| error!(File, "{cause}"));

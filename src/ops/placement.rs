@@ -8,7 +8,7 @@ use crate::workspace::Target;
 
 /// A dense copy that comes from `target`.
 pub fn copy_to(call: &Call, array: &ArrayRef, target: Target) -> Result<ArrayRef> {
-    let layout = array.layout.densely(array.layout.nearest_order());
+    let layout = array.layout.packed();
     call.allocate_in(target, layout, |new| copy(call, array, &new).map(|()| new))
 }
 

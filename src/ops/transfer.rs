@@ -8,7 +8,7 @@ use crate::memory::Direction;
 
 /// The new array is column-major if the host's is, so nothing is transposed.
 pub fn upload(call: &Call, host: &HostArray) -> Result<ArrayRef> {
-    let array = call.allocate(host.layout.densely(host.layout.nearest_order()))?;
+    let array = call.allocate(host.layout.packed())?;
     call.transfer(Direction::Up, &array, host).map(|()| array)
 }
 
@@ -28,7 +28,7 @@ pub fn download(call: &Call, array: &Array, host: &HostArray) -> Result {
     if array.layout.is_gapless() {
         return call.transfer(Direction::Down, array, host);
     }
-    let packed = call.allocate(host.layout.densely(host.layout.nearest_order()))?;
+    let packed = call.allocate(host.layout.packed())?;
     copy(call, array, &packed)?;
     call.transfer(Direction::Down, &packed, host)
 }

@@ -48,8 +48,12 @@ impl Scopes {
         Self { owner, handles, workspaces: Vec::new(), stack: Vec::new(), thread: 0, last_id: 0, complaint: None }
     }
 
+    fn find(&self, name: &str) -> Option<usize> {
+        self.workspaces.iter().position(|workspace| *workspace.summary.name == *name)
+    }
+
     fn position(&self, name: &str) -> Result<usize> {
-        self.workspaces.iter().position(|workspace| *workspace.summary.name == *name).ok_or_else(|| {
+        self.find(name).ok_or_else(|| {
             let known = text::listing(self.workspaces.iter().map(|workspace| &workspace.summary.name));
             error!(InvalidArgument, "this client has no workspace '{name}'; it has: {known}")
         })
@@ -62,7 +66,7 @@ impl Scopes {
 
     /// Finds the workspace, or makes it. With a configuration, one that exists must have the same.
     pub fn find_or_create(&mut self, site: Site, name: &str, config: Option<Config>) -> Result<usize> {
-        if let Some(position) = self.workspaces.iter().position(|workspace| *workspace.summary.name == *name) {
+        if let Some(position) = self.find(name) {
             let is_same = config.is_none_or(|config| config == self.workspaces[position].plan.config);
             ensure!(
                 is_same,
