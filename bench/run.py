@@ -1,7 +1,7 @@
 """Runs the benchmarks on the GPU, and prints Keel's figures beside their peers' as Markdown.
 
-Usage: run.py [transfers] [launches] [workspaces] [reload] [toolbox] [dotnet] [operations] [pipelines], or all of them.
-tests/ must be on the path.
+Usage: run.py [transfers] [launches] [workspaces] [reload] [toolbox] [dotnet] [operations] [pipelines] [isolation],
+or all of them. tests/ must be on the path.
 """
 
 import json
@@ -163,11 +163,23 @@ def pipelines() -> None:
     )
 
 
+def isolation() -> None:
+    *rows, faults = run(PROGRAMS / "isolation")
+    print_table(
+        ["Job", "Isolated", "In process", "Isolated takes"],
+        [[row.name, duration(row.keel), duration(row.peer), f"{row.keel / row.peer:.2f}×"] for row in rows],
+    )
+    print_table(
+        ["From a bad launch to a checked result", "Median", "Longest"],
+        [[f"{faults.bytes} faults in a row", duration(faults.keel), duration(faults.peer)]],
+    )
+
+
 if __name__ == "__main__":
     os.environ["KEEL_DEVICE"] = "cuda"
     parts = {
         part.__name__: part
-        for part in [transfers, launches, workspaces, reload, toolbox, dotnet, operations, pipelines]
+        for part in [transfers, launches, workspaces, reload, toolbox, dotnet, operations, pipelines, isolation]
     }
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"there is no benchmark '{unknown.pop()}'; they are: {', '.join(parts)}")

@@ -37,7 +37,7 @@
 #define KEEL_QUEUE_WARNINGS 1
 
 /**
- * In keel_device_info.capabilities: kernels take keel_arg_pointer.
+ * In keel_device_info.capabilities: it shares pointers, streams and its context with other code.
  */
 #define KEEL_CAN_TAKE_RAW_POINTERS 1
 
@@ -45,6 +45,11 @@
  * In keel_device_info.capabilities: it runs PTX, cubin and fatbin.
  */
 #define KEEL_CAN_LOAD_BINARIES 2
+
+/**
+ * In keel_device_info.capabilities: it is isolated, so a kernel's fault costs its arrays and not the process.
+ */
+#define KEEL_CAN_SURVIVE_FAULTS 4
 
 #define KEEL_MAX_RANK 8
 
@@ -239,7 +244,7 @@ typedef struct keel_open_options {
     uint32_t size;
     uint32_t flags;
     /**
-     * "auto", "cpu", "cuda" or "cuda:N". NULL takes the "device" setting.
+     * "auto", "cpu", "cuda", "cuda:N", "isolated:cpu", "isolated:cuda" or "isolated:cuda:N". NULL takes the "device" setting.
      */
     const char *device;
     /**
@@ -937,12 +942,12 @@ typedef struct keel_blob {
 #define KEEL_ERROR_DRIVER 9
 
 /**
- * A kernel faulted. On a GPU, that ends CUDA for the whole process.
+ * A kernel faulted. On cuda:N, that ends CUDA for the whole process; an isolated device starts afresh.
  */
 #define KEEL_ERROR_KERNEL_FAULT 10
 
 /**
- * Another library reset the GPU, and this object did not survive.
+ * Another library reset the GPU, or an isolated device started afresh, and this object did not survive.
  */
 #define KEEL_ERROR_CONTEXT_LOST 11
 
@@ -1349,7 +1354,7 @@ keel_status keel_warning_enable(keel_client client, const char *id, int32_t on);
 keel_status keel_warning_next(keel_client client, const char **id, const char **message);
 
 /**
- * Counts the devices: each GPU, then cpu. It makes no context.
+ * Counts the devices: each GPU, then cpu. It makes no context, but loads the driver.
  */
 keel_status keel_device_count(int32_t *count);
 

@@ -25,3 +25,12 @@ mod device;
 mod compile;
 
 mod base;
+
+/// For `keel-worker` alone.
+#[doc(hidden)]
+pub fn run_worker() -> std::process::ExitCode {
+    #[cfg(target_os = "linux")]
+    return device::isolated::worker::main();
+    #[cfg(not(target_os = "linux"))]
+    std::process::ExitCode::FAILURE
+}

@@ -1,4 +1,7 @@
-"""One suite for every device. A test that needs a GPU is skipped without one, unless --require-gpu is given."""
+"""One suite for every device, in process and isolated.
+
+A test that needs a GPU is skipped without one, unless --require-gpu is given.
+"""
 
 import ctypes
 import functools
@@ -12,7 +15,7 @@ pytest.register_assert_rewrite("support")
 from support.abi import ROOT, counter, keel, returned  # noqa: E402
 from support.client import Client  # noqa: E402
 from support.driver import Driver  # noqa: E402
-from support.process import run  # noqa: E402
+from support.process import ISOLATED, device_for, run  # noqa: E402
 
 IS_FRESH_PROCESS = "KEEL_TEST_FRESH" in os.environ
 LEAK_COUNTERS = ["clients", "handles", "device_bytes", "pinned_bytes"]
@@ -52,10 +55,22 @@ def pytest_runtest_setup(item):
 
 
 def pytest_generate_tests(metafunc):
-    """Tests run on cpu and cuda unless they say otherwise with @on."""
+    """Tests run on cpu and cuda unless they say otherwise with @on, and again isolated unless they cannot."""
     is_chosen = any(mark.args[0] == "target" for mark in metafunc.definition.iter_markers("parametrize"))
     if "target" in metafunc.fixturenames and not is_chosen:
         metafunc.parametrize("target", ["cpu", "cuda"])
+    stays = "driver" in metafunc.fixturenames or metafunc.definition.get_closest_marker("in_process")
+    if "target" in metafunc.fixturenames and not stays:
+        goes = metafunc.definition.get_closest_marker("isolated")
+        here = [] if goes else [pytest.param(False, id="direct")]
+        metafunc.parametrize("is_isolated", [*here, pytest.param(True, id="isolated")], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def is_isolated(request, monkeypatch):
+    chosen = getattr(request, "param", False)
+    monkeypatch.setenv(ISOLATED, "isolated:" * chosen)
+    return chosen
 
 
 def is_delegated(item):
@@ -85,13 +100,13 @@ def private_cache(tmp_path_factory):
 
 
 @pytest.fixture
-def gpu(request, target):
+def gpu(request, target, is_isolated):
     """A client on the target. The test fails if closing it does not bring the counters back."""
     if is_delegated(request.node):
         yield None
         return
     before = {name: counter(name) for name in LEAK_COUNTERS}
-    with Client("cpu" if target == "cpu" else "cuda") as client:
+    with Client(device_for(target)) as client:
         yield client
     assert {name: counter(name) for name in LEAK_COUNTERS} == before
 

@@ -197,23 +197,27 @@ def test_events_time_the_work_between_them(gpu):
 def test_objects_stay_on_their_device(gpu):
     with Client("cpu") as cpu:
         array, kernel = cpu.zeros("f8", (4,)), cpu.compile(SCALE)
-        with refused("invalid_argument", "the array is on cpu, but the client is on cuda:0"):
+        with refused("invalid_argument", f"the array is on cpu, but the client is on {gpu.id}"):
             gpu.download(array)
-        with refused("invalid_argument", "made for cpu, but the client is on cuda:0"):
+        with refused("invalid_argument", f"made for cpu, but the client is on {gpu.id}"):
             gpu.launch(kernel, cover(4), gpu.zeros("f8", (4,)), 1, 4)
         with refused("invalid_argument", "one device"):
             returned(keel.event_elapsed, cpu.make(keel.event_record), gpu.make(keel.event_record), kind=c.c_double)
 
 
 @everywhere
-def test_the_clients_device_is_listed(gpu):
+def test_the_clients_device_is_listed(gpu, is_isolated):
     count = returned(keel.device_count, kind=c.c_int32)
     listed = [described(keel.device_describe, "device_info", index) for index in range(count)]
     assert listed[-1].id == b"cpu"
+    if is_isolated:
+        c.memset(c.addressof(gpu.device) + type(gpu.device).id.offset, 0, 32)
+        gpu.device.id = gpu.id.removeprefix("isolated:").encode()
+        gpu.device.capabilities ^= K.CAN_SURVIVE_FAULTS | K.CAN_TAKE_RAW_POINTERS
     assert bytes(gpu.device) in map(bytes, listed)
     assert 0 < gpu.free_bytes() <= gpu.device.memory_bytes
     assert (
-        bool(gpu.device.capabilities & K.CAN_LOAD_BINARIES) == bool(gpu.device.compute_capability) == (gpu.id != "cpu")
+        bool(gpu.device.capabilities & K.CAN_LOAD_BINARIES) == bool(gpu.device.compute_capability) == (not gpu.is_cpu)
     )
     with refused("invalid_argument", f"index is {count}"):
         described(keel.device_describe, "device_info", count)

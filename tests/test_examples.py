@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 from skimage import data
 from support.images import inspected_by_opencv
-from support.process import BUILD, run
+from support.process import BUILD, device_for, run
 
 DEMO = BUILD / "examples/demo"
 
@@ -28,7 +28,7 @@ def test_the_demo_inks_a_photograph(target, tmp_path, kind):
         "alpha": np.dstack([data.astronaut(), data.camera()]),
     }[kind]
     Image.fromarray(pixels).save(tmp_path / "in.png")
-    assert f"device   {target}" in run([DEMO, tmp_path / "out.png", tmp_path / "in.png"], target).stdout
+    assert f"device   {device_for(target)}" in run([DEMO, tmp_path / "out.png", tmp_path / "in.png"], target).stdout
 
     expected = np.atleast_3d(pixels).astype(float)
     gray = expected[..., :3].mean(2) / np.iinfo(pixels.dtype).max

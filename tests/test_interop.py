@@ -9,11 +9,12 @@ import weakref
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SCALE, SLOW_FILL, fresh, on
+from support import SCALE, SLOW_FILL, fresh, in_process, on
 from support.abi import ROOT, K, counter, int64s, keel, returned
 from support.client import CODES, Client, cover, exact, info, random_values, refused
 from support.process import run
 
+pytestmark = in_process("an isolated device takes no raw pointers")
 python = c.pythonapi
 python.PyCapsule_New.restype, python.PyCapsule_New.argtypes = c.py_object, [c.c_void_p, c.c_char_p, c.c_void_p]
 python.PyCapsule_GetPointer.restype, python.PyCapsule_GetPointer.argtypes = c.c_void_p, [c.py_object, c.c_char_p]

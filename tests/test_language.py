@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
-from support import fresh, on
+from support import fresh, in_process, on
 from support.client import cover, exact, random_values, refused
 
 LANES = np.arange(32)
@@ -102,7 +102,7 @@ def test_warp_shuffles_votes_and_reductions(gpu):
         "__reduce_min_sync(~0u, a)": a.min(),
         "__reduce_xor_sync(~0u, (unsigned)a)": np.bitwise_xor.reduce(a).astype("u4"),
     }
-    if gpu.id != "cpu" and gpu.device.compute_capability < 80:
+    if not gpu.is_cpu and gpu.device.compute_capability < 80:
         expected = {text: values for text, values in expected.items() if "__reduce" not in text}
     results = evaluate(gpu, expected, "i8", "long long", np.tile(a, 6), grid=exact(2, 96))
     assert_exact({text: values.reshape(6, 32) for text, values in results.items()}, expected)
@@ -257,8 +257,8 @@ def test_half_precision_converts_like_numpy(gpu):
 def test_a_fault_on_cpu_is_an_error_and_the_client_goes_on(gpu, statement, pattern, barrier):
     kernel = gpu.compile(f"__global__ void bad(int *x) {{ {barrier}\n{statement} }}", "bad")
     for _ in range(2):
-        with refused("kernel_fault", f"kernel 'bad': block .*{pattern}"):
-            gpu.launch(kernel, exact(64, 64), gpu.zeros("i4", (2,)))
+        with refused("kernel_fault", f"kernel 'bad'.*block .*{pattern}"):
+            gpu.launch(kernel, exact(64, 64), gpu.zeros("i4", (2,))), gpu.synchronize()
     assert_array_equal(
         *evaluate(gpu, ["__syncthreads_count(1)"], "i4", "int", np.zeros(64, "i4"), grid=exact(1, 64)).values(), 64
     )
@@ -266,9 +266,10 @@ def test_a_fault_on_cpu_is_an_error_and_the_client_goes_on(gpu, statement, patte
 
 @on("cuda")
 @fresh
+@in_process("there a fault ends only the worker")
 def test_a_fault_on_the_gpu_is_told_plainly_and_closing_is_safe(gpu):
     array = gpu.zeros("i4", (1,))
     gpu.launch(gpu.compile("__global__ void bad(int *x) { __trap(); }"), exact(1, 1), array)
     for call in gpu.synchronize, lambda: gpu.download(array), lambda: gpu.zeros("i4", (1,)):
-        with refused("kernel_fault", "ends CUDA for this whole process"):
+        with refused("kernel_fault", "ends CUDA for this whole process.*isolated:cuda"):
             call()

@@ -5,7 +5,7 @@ import struct
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SCALE, SLOW_FILL, on
+from support import SCALE, SLOW_FILL, in_process, on
 from support.abi import described, keel, types
 from support.client import Client, cover, exact, refused
 
@@ -64,6 +64,7 @@ def test_structs_vectors_and_null_pointers_arrive(gpu):
         gpu.launch(kernel, exact(1, 1), 1, 5, 100, vector, keel.arg_pointer(0), keel.arg_pointer(0), out)
 
 
+@in_process("an isolated device takes no raw pointers")
 def test_a_raw_pointer_is_passed_through(gpu):
     array, address = gpu.upload(np.ones(8)), np.zeros(1, "u8")
     gpu.launch(

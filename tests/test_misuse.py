@@ -142,13 +142,15 @@ class Storm:
 
 @on("cpu", "cuda", "standin")
 @fresh(KEEL_LINGER_MS=1, KEEL_LOG="off")
-def test_nothing_crashes_hangs_or_leaks(target):
+def test_nothing_crashes_hangs_or_leaks(target, is_isolated):
     handles = {
         kind: []
         for kind in ["client", "array", "kernel", "scope", "ticket", "mapping", "access", "pipeline", "pinned", "event"]
     }
-    # The stand-in has no default stream.
-    storms = [Storm(SEED + number, handles, ["access"] * (target == "standin")) for number in range(THREADS)]
+    # The stand-in has no default stream, and an isolated device lends no array.
+    storms = [
+        Storm(SEED + number, handles, ["access"] * (target == "standin" or is_isolated)) for number in range(THREADS)
+    ]
     threads = [threading.Thread(target=storm.run) for storm in storms]
     for thread in threads:
         thread.start()

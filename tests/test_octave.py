@@ -1,7 +1,7 @@
 """Loading and clearing MEX files, under real Octave."""
 
 import pytest
-from support import on
+from support import in_process, on
 from support.octave import octave
 
 everywhere = on("cpu", "cuda", "standin")
@@ -22,6 +22,7 @@ def test_2000_unloads_lose_nothing(target):
 
 
 @everywhere
+@in_process("it asks the driver about the context")
 def test_with_no_linger_each_unload_releases_the_context(target):
     octave(f"reload_without_linger(100, {int(target != 'cpu')})", target, KEEL_LINGER_MS=0)
 

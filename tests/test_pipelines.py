@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SLOW_FILL, fresh, on
+from support import SLOW_FILL, fresh, in_process, on
 from support.abi import K, KeelError, counter, keel, returned
 from support.client import Client, exact, host, random_values, refused
 from support.pipelines import Pipeline, Recording
@@ -65,6 +65,7 @@ def test_a_frame_on_the_device_may_have_any_strides(gpu):
 
 
 @everywhere
+@in_process("a worker cannot reach registered memory, so the frame is copied and consumed at once")
 def test_the_asynchronous_form_says_when_the_input_is_consumed(gpu):
     pipeline, buffer = copier(gpu, (1 << 20,)), np.zeros(1 << 20, "i4")
     pinned = counter("pinned_bytes")
@@ -182,7 +183,7 @@ def test_an_os_handle_is_raised_with_no_other_call(gpu):
 
 
 @everywhere
-def test_an_output_stays_on_the_device_until_its_ticket_is_released(gpu):
+def test_an_output_stays_on_the_device_until_its_ticket_is_released(gpu, is_isolated):
     pipeline = copier(gpu, flags=K.STAY_ON_DEVICE, slots=1, when_busy=K.BUSY_DROP)
     downloads = counter("downloads")
     with pipeline.submit(frame(1)) as ticket:
@@ -198,8 +199,11 @@ def test_an_output_stays_on_the_device_until_its_ticket_is_released(gpu):
     with pipeline.submit(frame(3)) as ticket:
         array = ticket.array()
         view = gpu.view(array, np.s_[:5])
-        access = gpu.make(keel.access_begin, array, K.READ, returned(keel.client_stream, gpu.handle), pointer)
-    for holder in access, view:
+        holders = [view]
+        if not is_isolated:
+            stream = returned(keel.client_stream, gpu.handle)
+            holders.insert(0, gpu.make(keel.access_begin, array, K.READ, stream, pointer))
+    for holder in holders:
         assert pipeline.submit(frame(4)) is None
         assert_array_equal(gpu.download(view), 3)
         keel.release(holder)

@@ -25,7 +25,7 @@ def test_an_array_and_its_views_move_there_and_back(gpu):
             view, held = gpu.view(array, np.s_[count // 2 :]), counter("device_bytes")
             relocate(cpu, view)
             assert counter("device_bytes") == held
-            with refused("invalid_argument", "on cpu, but the client is on cuda:0.*keel_array_relocate"):
+            with refused("invalid_argument", f"on cpu, but the client is on {gpu.id}.*keel_array_relocate"):
                 gpu.download(array)
             cpu.launch(kernel, cover(count), array, 2, count)
             relocate(gpu, array)

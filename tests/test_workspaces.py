@@ -23,6 +23,14 @@ def expired(name="default"):
 
 
 def address_of(gpu, array):
+    if not gpu.device.capabilities & K.CAN_TAKE_RAW_POINTERS:
+        address = np.zeros(1, "u8")
+        tell = gpu.compile("__global__ void tell(const void *array, size_t *address) { *address = (size_t)array; }")
+        try:
+            gpu.launch(tell, cover(1), array, address)
+        finally:
+            keel.release(tell)
+        return int(address[0])
     pointer = c.c_void_p()
     keel.access_end(
         returned(keel.access_begin, gpu.handle, array, K.READ, returned(keel.client_stream, gpu.handle), pointer)

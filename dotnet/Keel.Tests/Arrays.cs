@@ -165,6 +165,11 @@ internal static unsafe class Arrays
     {
         using var gpu = new Gpu();
         DeviceArray<double> array = gpu.Upload(new[] { 1.0, 2, 3, 4 });
+        if (!gpu.Device.TakesRawPointers)
+        {
+            Assert.Throws<KeelUnsupportedException>(() => array.BeginAccess(AccessMode.Read), "another process");
+            return;
+        }
         using (gpu.MakeCurrent())
         using (DeviceAccess access = array.BeginAccess(AccessMode.Write, gpu.CudaStream))
         {

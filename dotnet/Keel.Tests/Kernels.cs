@@ -106,12 +106,25 @@ internal static class Kernels
         gpu.Compile(Scale).Launch(Grid.Exact(1, 1), new double[1], 2, 1);
         Assert.Equal(heard, "host_copy");
 
-        Assert.True(KeelRuntime.GetDevices().Contains(gpu.Device) && KeelRuntime.Version >= new Version(0, 1) && gpu.FreeMemory > 0, "it describes itself");
+        Assert.True(KeelRuntime.GetDevices().Contains(gpu.Device) != gpu.Device.SurvivesFaults && KeelRuntime.Version >= new Version(0, 1) && gpu.FreeMemory > 0, "it describes itself");
         using DeviceArray<float> array = gpu.Zeros<float>(12, 34);
         gpu.Trim();
         Assert.True(KeelRuntime.GetMemoryReport().Contains("the test's") && KeelRuntime.GetMemoryReport().Contains("f32[12x34]"), KeelRuntime.GetMemoryReport());
         KeelRuntime.SetSetting("linger_ms", "5");
         Assert.Is(KeelRuntime.GetSetting("linger_ms"), "5");
+    }
+
+    public static void AnIsolatedDeviceSurvivesAFault()
+    {
+        using var gpu = new Gpu("isolated:" + Environment.GetEnvironmentVariable("KEEL_DEVICE")!.Replace("isolated:", ""));
+        Kernel scale = gpu.Compile(Scale), stray = gpu.Compile("__global__ void stray(double *x) { x[1LL << 40] = 1; }");
+        DeviceArray<double> kept = gpu.Upload(new[] { 1.0, 2 }), lost = gpu.Upload(new[] { 3.0, 4 });
+        kept.MapToHost(AccessMode.Read).Dispose();
+        stray.Launch(Grid.Exact(1, 1), lost);
+        Assert.Throws<KeelKernelFaultException>(gpu.Synchronize, "kernel 'stray'");
+        scale.Launch(Grid.Cover(2), kept, 10, 2);
+        Assert.Holds(kept, 10, 20);
+        Assert.Throws<KeelContextLostException>(() => lost.ToArray(), "kernel 'stray'");
     }
 
 #if NET

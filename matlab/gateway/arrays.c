@@ -131,10 +131,18 @@ static mxArray *save(keel_client gpu, Inputs in) {
     return NULL;
 }
 
+static mxArray *mirror(keel_client gpu, Inputs in) {
+    keel_host_array host;
+    keel_mapping mapping;
+    check(keel_array_map(gpu, handle_from(in[0]), KEEL_READ, &host, &mapping));
+    check(keel_array_unmap(mapping));
+    return NULL;
+}
+
 const Command array_commands[] = {
     {"full", 2, .make = full},       {"upload", 1, .make = upload}, {"download", 1, .ask = download},
     {"copy", 1, .make = copy},       {"adopt", 1, .make = adopt},   {"reshape", 2, .make = reshape},
     {"permute", 2, .make = permute}, {"cut", 4, .make = cut},       {"paste", 4, .ask = paste},
     {"load", 1, .make = load},       {"save", 2, .ask = save},      {"empty", 2, .make = empty},
-    {0},
+    {"mirror", 1, .ask = mirror},    {0},
 };

@@ -1,8 +1,8 @@
 //! DLPack's structs, and who frees them.
 
 use super::{Layout, MAX_RANK, Order};
+use crate::base::DeviceName;
 use crate::base::dtype::Class;
-use crate::base::settings::DeviceName;
 use crate::base::{DType, Result, ensure, error};
 use crate::device::Address;
 use crate::memory::Export;

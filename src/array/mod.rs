@@ -36,7 +36,7 @@ impl Array {
         owner: Box<dyn Send>,
     ) -> Result<ArrayRef> {
         let (device, size, extent) = (memory.device.properties(), layout.dtype.size(), layout.extent());
-        ensure!(device.capabilities.raw_pointers, Unsupported, "{} takes no raw pointers; use keel_upload", device.id);
+        device.check_raw_pointers()?;
         ensure!(
             layout.is_nested(),
             InvalidArgument,

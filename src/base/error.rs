@@ -2,11 +2,13 @@
 
 use std::ffi::CStr;
 use std::fmt::Display;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 macro_rules! statuses {
     ($($variant:ident = $code:literal, $name:literal;)*) => {
         /// Why a call failed. The values are those of `keel_status`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[repr(i32)]
         pub enum Status { $($variant = $code),* }
 
@@ -38,14 +40,26 @@ statuses! {
 }
 
 /// Boxed, so that success comes back in a register.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[error("{}", .0.message)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Details {
     pub status: Status,
     pub message: String,
+    #[serde(skip)]
+    receipts: Vec<Receipt>,
+}
+
+/// Tells whether an error has reached the host. Clean-ups swallow errors, so having returned one does not say.
+#[derive(Clone, Debug, Default)]
+pub struct Receipt(Arc<AtomicBool>);
+
+impl Receipt {
+    pub fn is_signed(&self) -> bool {
+        self.0.load(Relaxed)
+    }
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -54,13 +68,36 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(status: Status, message: std::fmt::Arguments) -> Self {
-        Self(Box::new(Details { status, message: message.to_string() }))
+        Self(Box::new(Details { status, message: message.to_string(), receipts: Vec::new() }))
     }
 
     /// Names the thing that the message is about.
     #[cold]
-    pub fn about(self, subject: impl Display) -> Self {
-        Self::new(self.status, format_args!("{subject}: {}", self.message))
+    pub fn about(mut self, subject: impl Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.message);
+        self
+    }
+
+    pub fn with_receipt(mut self, receipt: &Receipt) -> Self {
+        self.0.receipts.push(receipt.clone());
+        self
+    }
+
+    pub fn note_delivered(&self) {
+        self.receipts.iter().for_each(|receipt| receipt.0.store(true, Relaxed));
+    }
+
+    /// Whether the host has heard of its cause already.
+    pub fn is_old_news(&self) -> bool {
+        self.receipts.iter().any(Receipt::is_signed)
+    }
+}
+
+/// For giving something back, or waiting in order to, which nobody can ask for again: a driver's failure gets a second try.
+pub fn persist<T>(mut clean_up: impl FnMut() -> Result<T>) -> Result<T> {
+    match clean_up() {
+        Err(error) if matches!(error.status, Status::Driver | Status::OutOfMemory) => clean_up(),
+        outcome => outcome,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The operating system's part, in one place.
 
-use super::{Result, error, text::Bytes};
+use super::{Result, error};
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
 use std::io::{self, Write};
@@ -86,44 +86,17 @@ pub fn default_file_permissions() -> std::fs::Permissions {
     std::fs::Permissions::from_mode(0o666)
 }
 
+/// It is in memory, and goes with its last descriptor and mapping.
+pub fn nameless_file(label: &str) -> io::Result<File> {
+    Ok(rustix::fs::memfd_create(label, rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
 /// A file that leaves nothing on disk, and a path by which this process and its debugger can open it.
 pub fn memory_file(contents: &[u8]) -> io::Result<(File, PathBuf)> {
-    // SAFETY: the name is a C string.
-    let descriptor = unsafe { libc::memfd_create(c"keel-kernel".as_ptr(), libc::MFD_CLOEXEC) };
-    if descriptor < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: the descriptor is new, and nothing else owns it.
-    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    let mut file = nameless_file("keel-kernel")?;
     file.write_all(contents)?;
     let path = std::fs::canonicalize("/proc/self")?.join(format!("fd/{}", file.as_raw_fd()));
     Ok((file, path))
-}
-
-/// Zeroed pages that belong to Keel, and go back to the system when dropped.
-pub struct Pages(memmap2::MmapRaw);
-
-impl Pages {
-    pub fn new(bytes: usize) -> Result<Self> {
-        let out_of_memory = |why: &dyn std::fmt::Display| {
-            error!(OutOfMemory, "cannot get {} of host memory: {why}", Bytes(bytes as u64))
-        };
-        // The system grants more than it has, and kills the process when the pages are touched.
-        if bytes >= 64 << 20 {
-            let (available, _) = host_memory();
-            if bytes as u64 > available {
-                return Err(out_of_memory(&format_args!("only {} is available", Bytes(available))));
-            }
-        }
-        let map = memmap2::MmapMut::map_anon(bytes.max(1)).map_err(|cause| out_of_memory(&cause))?;
-        // Huge pages pin and copy faster; without them all still works.
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self(map.into()))
-    }
-
-    pub fn start(&self) -> *mut u8 {
-        self.0.as_mut_ptr()
-    }
 }
 
 /// Something for the host's own event loop to wait on. Once raised, it stays so.

@@ -1,7 +1,7 @@
 //! Settings. A value given through the API wins over the `KEEL_*` variable, which wins over the default.
 //! Variables are read at each use, because hosts such as MATLAB change them while they run.
 
-use super::{Result, ensure, error, logging, text};
+use super::{DeviceName, Result, ensure, error, logging, text};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,10 +23,24 @@ pub static TRANSFER_THREADS: Setting<u32> =
     Setting { name: "transfer_threads", default: default_transfer_threads, parse: thread_count };
 pub static MEMORY_LIMIT: Setting<Option<u64>> =
     Setting { name: "memory_limit", default: || "0".into(), parse: byte_limit };
+pub static KERNEL_TIMEOUT_MS: Setting<u32> =
+    Setting { name: "kernel_timeout_ms", default: || "0".into(), parse: number };
+pub static WORKER: Setting<Option<PathBuf>> = Setting { name: "worker", default: String::new, parse: optional_path };
 pub static WARNINGS_OFF: Setting<Vec<String>> = Setting { name: "warnings_off", default: String::new, parse: warnings };
 
-static ALL: [&(dyn Untyped + Sync); 9] =
-    [&DEVICE, &LINGER_MS, &CACHE_DIR, &NVRTC, &CXX, &LOG, &TRANSFER_THREADS, &MEMORY_LIMIT, &WARNINGS_OFF];
+static ALL: &[&(dyn Untyped + Sync)] = &[
+    &DEVICE,
+    &LINGER_MS,
+    &CACHE_DIR,
+    &NVRTC,
+    &CXX,
+    &LOG,
+    &TRANSFER_THREADS,
+    &MEMORY_LIMIT,
+    &KERNEL_TIMEOUT_MS,
+    &WORKER,
+    &WARNINGS_OFF,
+];
 static OVERRIDES: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
 
 pub const WARNING_IDS: [&str; 5] = ["host_copy", "small_grid", "unread_result", "cpu_fallback", "workspace_off"];
@@ -64,8 +78,8 @@ impl<T> Untyped for Setting<T> {
 }
 
 fn find(name: &str) -> Result<&'static (dyn Untyped + Sync)> {
-    ALL.into_iter().find(|setting| setting.name() == name).ok_or_else(|| {
-        let names = text::listing(ALL.map(Untyped::name));
+    ALL.iter().copied().find(|setting| setting.name() == name).ok_or_else(|| {
+        let names = text::listing(ALL.iter().map(|setting| setting.name()));
         error!(InvalidArgument, "there is no setting '{name}'; the settings are {names}")
     })
 }
@@ -92,41 +106,10 @@ pub fn set(name: &str, value: Option<&str>) -> Result {
 pub fn check_environment() -> Result {
     LINGER_MS.get()?;
     LOG.get()?;
+    KERNEL_TIMEOUT_MS.get()?;
     MEMORY_LIMIT.get()?;
     TRANSFER_THREADS.get()?;
     WARNINGS_OFF.get().map(drop)
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeviceName {
-    Auto,
-    Cpu,
-    Cuda(u32),
-}
-
-impl DeviceName {
-    pub fn parse(text: &str) -> Result<Self> {
-        match text.trim() {
-            "auto" => Ok(Self::Auto),
-            "cpu" => Ok(Self::Cpu),
-            "cuda" => Ok(Self::Cuda(0)),
-            other => {
-                other.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Cuda).ok_or_else(|| {
-                    error!(InvalidArgument, "'{text}' is not a device; use auto, cpu, cuda, or cuda:N with N from 0")
-                })
-            }
-        }
-    }
-}
-
-impl std::fmt::Display for DeviceName {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Auto => f.write_str("auto"),
-            Self::Cpu => f.write_str("cpu"),
-            Self::Cuda(ordinal) => write!(f, "cuda:{ordinal}"),
-        }
-    }
 }
 
 fn number(text: &str) -> Result<u32> {

@@ -1,6 +1,6 @@
 //! All that a device's clients share, and that lingers after the last of them.
 
-use crate::base::settings::DeviceName;
+use crate::base::DeviceName;
 use crate::base::{Counter, Result};
 use crate::device::{self, Program, Programs};
 use crate::memory::Memory;

@@ -74,6 +74,7 @@ impl Client {
         let mut open = self.lock()?;
         let device = &*open.context.memory.device;
         if device.generation()? != open.queue.generation {
+            open.queue.check_fault_is_known()?;
             open.queue = Queue::new(device)?;
             let generation = open.queue.generation;
             open.recorder.iter_mut().for_each(|recorder| recorder.renew(generation));
@@ -110,8 +111,8 @@ impl Client {
         self.warnings.stop_queueing();
         // After a kernel fault this fails, and closing must still free all that it can.
         if let Err(error) = open.queue.synchronize() {
-            let level =
-                if error.status == crate::base::Status::KernelFault { log::Level::Warn } else { log::Level::Info };
+            let is_news = error.status == crate::base::Status::KernelFault && !error.is_old_news();
+            let level = if is_news { log::Level::Warn } else { log::Level::Info };
             log::log!(level, "while closing a client: {error}");
         }
         Some(open.context)

@@ -18,7 +18,7 @@ use crate::base::{Counter, Result, error, text};
 use serde::{Deserialize, Serialize};
 
 /// What a device can load.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Target {
     /// `architecture` is 90 for sm_90; `driver_major` is 13 for a CUDA 13 driver.
     Gpu {

@@ -1,18 +1,21 @@
 //! The narrow interface that every device implements. All validation happens above it, so a device reports
 //! only what no caller could foresee.
 //!
-//! When a neighbour resets a device, its *generation* goes up. Streams, events, modules and pins of an earlier
+//! When a neighbour resets a device, or its worker ends, its *generation* goes up. Streams, events, modules and pins of an earlier
 //! generation are dead: they refuse all work, and dropping them is harmless. The layers above make new ones.
 
 mod cpu;
 mod cuda;
+#[cfg(target_os = "linux")]
+pub mod isolated;
 mod program;
 
 pub use program::{Loaded, LoadedRef, Program, Programs};
 
-use crate::base::Result;
-use crate::base::settings::DeviceName;
+use crate::base::DeviceName;
+use crate::base::{Pages, Result, ensure};
 use crate::compile::{Target, binary::Inspect};
+use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -27,6 +30,11 @@ pub trait Device: Any + Send + Sync {
 
     /// Checks for a reset, and recovers from one.
     fn generation(&self) -> Result<u64>;
+
+    /// What began this generation, for messages.
+    fn last_reset(&self) -> String {
+        "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do)".into()
+    }
 
     /// Free and total bytes.
     fn memory_info(&self) -> Result<(u64, u64)>;
@@ -44,11 +52,11 @@ pub trait Device: Any + Send + Sync {
     /// Each launch's arguments must be those that its function takes, and the functions must outlive the result's use.
     unsafe fn graph(&self, commands: &[Command]) -> Result<Option<Box<dyn Graph>>>;
 
-    /// Lets the device reach host memory directly until the result is dropped.
+    /// Lets the device reach host memory directly until the result is dropped. `pages` are the range, if it is Keel's.
     ///
     /// # Safety
     /// The range must stay mapped until then.
-    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Pin>>;
+    unsafe fn pin(&self, start: *mut u8, bytes: usize, pages: Option<&Pages>) -> Result<Box<dyn Pin>>;
 
     /// Waits for all work on the device, other libraries' too.
     fn synchronize(&self) -> Result;
@@ -88,6 +96,11 @@ pub trait Stream: Send + Sync {
 
     fn synchronize(&self) -> Result;
 
+    /// For a stream of an earlier generation: fails with what ended that, while its user has yet to hear of it.
+    fn check_fault_is_known(&self) -> Result {
+        Ok(())
+    }
+
     /// This stream, as other libraries know it.
     fn as_foreign(&self) -> ForeignStream;
 
@@ -125,14 +138,14 @@ pub trait Function: Any + Send + Sync {
     fn resident_blocks(&self, threads: u32, shared_bytes: u32) -> Result<u32>;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct FunctionLimits {
     pub max_threads: u32,
     pub static_shared_bytes: u32,
 }
 
 /// Device memory, aligned to 256 bytes.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub address: Address,
     pub bytes: usize,
@@ -171,8 +184,8 @@ pub enum Command<'a> {
         graph: &'a dyn Graph,
     },
     Launch {
-        /// What `function` was loaded from, for a recording to keep.
-        program: &'a Arc<Program>,
+        /// What `function` was loaded from, for a recording to keep. A worker has none.
+        program: Option<&'a Arc<Program>>,
         function: &'a dyn Function,
         shape: &'a LaunchShape,
         arguments: &'a [u8],
@@ -181,14 +194,14 @@ pub enum Command<'a> {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LaunchShape {
     pub blocks: [u32; 3],
     pub block: [u32; 3],
     pub shared_bytes: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Properties {
     pub id: DeviceName,
     pub name: String,
@@ -204,14 +217,30 @@ pub struct Properties {
     pub capabilities: Capabilities,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Capabilities {
-    /// Kernels take addresses that did not come from Keel.
+    /// Other code in the process can share addresses, streams and the context with it.
     pub raw_pointers: bool,
     /// It loads PTX, cubin and fatbin.
     pub binary_kernels: bool,
     /// Its addresses are host pointers, and its work is done when `submit` returns.
     pub is_host: bool,
+    /// It works in another process, and so can reach only host memory that is in shared [`Pages`].
+    pub is_isolated: bool,
+}
+
+impl Properties {
+    pub fn check_raw_pointers(&self) -> Result {
+        ensure!(
+            self.capabilities.raw_pointers,
+            Unsupported,
+            "{} works in another process, so it takes no raw pointers and shares no memory, stream or context with other \
+             code; use arrays with keel_upload and keel_download, or the device {}",
+            self.id,
+            self.id.in_process()
+        );
+        Ok(())
+    }
 }
 
 /// The GPUs, then `cpu`. Makes no context.
@@ -229,6 +258,16 @@ pub fn open(name: DeviceName) -> Result<Arc<dyn Device>> {
     Ok(match name {
         DeviceName::Cuda(ordinal) => Arc::new(cuda::CudaDevice::open(ordinal)?),
         DeviceName::Cpu | DeviceName::Auto => Arc::new(cpu::CpuDevice::open()),
+        #[cfg(target_os = "linux")]
+        DeviceName::IsolatedCpu | DeviceName::IsolatedCuda(_) => Arc::new(isolated::IsolatedDevice::open(name)?),
+        #[cfg(not(target_os = "linux"))]
+        DeviceName::IsolatedCpu | DeviceName::IsolatedCuda(_) => {
+            let remedy = name.in_process();
+            return Err(crate::base::error!(
+                Unsupported,
+                "cannot open {name}: isolated devices need Linux; use {remedy}"
+            ));
+        }
     })
 }
 

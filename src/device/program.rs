@@ -47,12 +47,19 @@ pub struct Loaded {
 
 impl Program {
     pub fn load(device: &Arc<dyn Device>, image: Arc<Image>) -> Result<Self> {
+        let generation = device.generation()?;
         let module = device.load(&image.code)?;
-        Self::from_module(device, image, module)
+        Self::from_module(device, image, module, generation)
     }
 
-    pub fn from_module(device: &Arc<dyn Device>, image: Arc<Image>, module: Box<dyn Module>) -> Result<Self> {
-        let first = Loaded::new(module, &image, device.generation()?)?;
+    /// `generation` must have been read before the module was loaded.
+    pub fn from_module(
+        device: &Arc<dyn Device>,
+        image: Arc<Image>,
+        module: Box<dyn Module>,
+        generation: u64,
+    ) -> Result<Self> {
+        let first = Loaded::new(module, &image, generation)?;
         Ok(Self { image, device: device.clone(), first, after_reset: Mutex::default() })
     }
 

@@ -1,8 +1,8 @@
 use super::convert::{self, Growing, Output, optional_text, text};
 use super::guard::{Lent, find_client, guard, lend, on_client, release_as};
 use super::status::*;
+use crate::base::DeviceName;
 use crate::base::ensure;
-use crate::base::settings::DeviceName;
 use crate::runtime;
 use std::ffi::c_char;
 
@@ -13,7 +13,7 @@ pub const KEEL_QUEUE_WARNINGS: u32 = 1;
 pub struct keel_open_options {
     pub size: u32,
     pub flags: u32,
-    /// "auto", "cpu", "cuda" or "cuda:N". NULL takes the "device" setting.
+    /// "auto", "cpu", "cuda", "cuda:N", "isolated:cpu", "isolated:cuda" or "isolated:cuda:N". NULL takes the "device" setting.
     pub device: *const c_char,
     /// What memory reports call this client. NULL numbers it.
     pub label: *const c_char,

@@ -7,10 +7,12 @@ use crate::device::{self, Properties};
 use crate::runtime;
 use std::ffi::c_char;
 
-/// In keel_device_info.capabilities: kernels take keel_arg_pointer.
+/// In keel_device_info.capabilities: it shares pointers, streams and its context with other code.
 pub const KEEL_CAN_TAKE_RAW_POINTERS: u32 = 1;
 /// In keel_device_info.capabilities: it runs PTX, cubin and fatbin.
 pub const KEEL_CAN_LOAD_BINARIES: u32 = 2;
+/// In keel_device_info.capabilities: it is isolated, so a kernel's fault costs its arrays and not the process.
+pub const KEEL_CAN_SURVIVE_FAULTS: u32 = 4;
 
 #[repr(C)]
 pub struct keel_device_info {
@@ -45,7 +47,8 @@ fn describe(device: &Properties) -> keel_device_info {
     keel_device_info {
         size: 0,
         capabilities: flag(device.capabilities.raw_pointers, KEEL_CAN_TAKE_RAW_POINTERS)
-            | flag(device.capabilities.binary_kernels, KEEL_CAN_LOAD_BINARIES),
+            | flag(device.capabilities.binary_kernels, KEEL_CAN_LOAD_BINARIES)
+            | flag(device.capabilities.is_isolated, KEEL_CAN_SURVIVE_FAULTS),
         id: fixed_text(&device.id.to_string()),
         name: fixed_text(&device.name),
         memory_bytes: device.memory_bytes,
@@ -65,7 +68,7 @@ fn list() -> Result<Vec<Properties>> {
     device::list()
 }
 
-/// Counts the devices: each GPU, then cpu. It makes no context.
+/// Counts the devices: each GPU, then cpu. It makes no context, but loads the driver.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_device_count(count: *mut i32) -> keel_status {
     // SAFETY: the caller's pointer is valid.

@@ -92,7 +92,7 @@ pub unsafe extern "C" fn keel_array_from_dlpack(
         };
         let owner = Arc::new(Imported::default());
         let handle = make(client, |call| {
-            description.check_device(call.device().id)?;
+            call.device().check_raw_pointers().and_then(|()| description.check_device(call.device().id))?;
             let wrapped =
                 Array::wrap(call.memory(), call.queue(), description.address(), layout, Box::new(owner.clone()))?;
             if is_read_only { wrapped.storage.freeze() } else { Ok(()) }.map(|()| Object::Array(wrapped))

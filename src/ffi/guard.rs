@@ -49,6 +49,7 @@ pub fn guard_cleanup(body: impl FnOnce() -> Result) -> keel_status {
 
 #[cold]
 fn report(error: &Error) -> keel_status {
+    error.note_delivered();
     // No lock is held here, so the table can be read.
     let summarised =
         (error.status == Status::OutOfMemory).then(|| format!("{}. {}", error.message, runtime::memory_summary()));

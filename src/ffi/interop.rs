@@ -84,6 +84,7 @@ pub unsafe extern "C" fn keel_client_stream(client: keel_client, stream: *mut *m
     guard(|| {
         // SAFETY: the caller's pointer is valid.
         unsafe { Output::new(stream, "stream") }?.set(on_client(client, |call| {
+            call.device().check_raw_pointers()?;
             call.queue().check_not_recording("work on its stream", "ask for the stream before keel_record_begin")?;
             Ok(call.queue().as_foreign().0 as *mut c_void)
         })?)

@@ -24,9 +24,9 @@ pub const KEEL_ERROR_FILE: keel_status = 7;
 pub const KEEL_ERROR_UNSUPPORTED: keel_status = 8;
 /// The CUDA driver failed.
 pub const KEEL_ERROR_DRIVER: keel_status = 9;
-/// A kernel faulted. On a GPU, that ends CUDA for the whole process.
+/// A kernel faulted. On cuda:N, that ends CUDA for the whole process; an isolated device starts afresh.
 pub const KEEL_ERROR_KERNEL_FAULT: keel_status = 10;
-/// Another library reset the GPU, and this object did not survive.
+/// Another library reset the GPU, or an isolated device started afresh, and this object did not survive.
 pub const KEEL_ERROR_CONTEXT_LOST: keel_status = 11;
 /// Something is still in use.
 pub const KEEL_ERROR_BUSY: keel_status = 12;

@@ -83,12 +83,9 @@ impl<'a> Launch<'a> {
     pub fn pointer(&mut self, index: usize, address: u64) -> Result {
         let (parameter, device) = (self.parameter(index), self.kernel.program.device.properties());
         arguments::check_is_pointer(parameter)?;
-        ensure!(
-            device.capabilities.raw_pointers || address == 0,
-            Unsupported,
-            "{} takes no raw pointers; pass an array",
-            device.id
-        );
+        if address != 0 {
+            device.check_raw_pointers()?;
+        }
         arguments::check_alignment(address, parameter).map(|()| self.write(index, address.into()))
     }
 
@@ -175,7 +172,7 @@ impl<'a> Launch<'a> {
         // them is its author's business.
         unsafe {
             queue.submit(&Command::Launch {
-                program: &kernel.program,
+                program: Some(&kernel.program),
                 function: &*loaded.function,
                 shape,
                 arguments,

@@ -53,9 +53,9 @@ impl Kernel {
             "the {} device cannot run PTX, cubin or fatbin; compile the kernel's CUDA C source instead",
             properties.id
         );
-        let module = device.load(binary.code())?;
+        let (generation, module) = (device.generation()?, device.load(binary.code())?);
         let image = binary.into_image(name, prototype, &*module)?;
-        Ok(Self::new(Arc::new(Program::from_module(device, Arc::new(image), module)?), warnings))
+        Ok(Self::new(Arc::new(Program::from_module(device, Arc::new(image), module, generation)?), warnings))
     }
 
     fn new(program: Arc<Program>, warnings: &Arc<Warnings>) -> Self {

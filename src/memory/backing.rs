@@ -2,7 +2,7 @@
 
 use super::{Memory, Pinned, Queue, StorageRef, Uses};
 use crate::base::counters::Held;
-use crate::base::{Counter, Error, Result, Status, ensure, error, settings, text::Bytes};
+use crate::base::{Counter, Error, Result, Status, ensure, error, persist, settings, text::Bytes};
 use crate::device::{Address, Block};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -38,9 +38,21 @@ impl Backing {
             return Ok(Self::Nothing);
         }
         reserve(memory, bytes as u64)?;
+        Self::allocate(memory, queue, bytes).inspect_err(|_| _ = memory.used_bytes.fetch_sub(bytes as u64, Relaxed))
+    }
+
+    /// Takes over the reservation of a block that a reset has unmapped, and which is then dropped, not released.
+    pub(super) fn in_place_of(lost: &Block, memory: &Memory, queue: &Queue) -> Result<Self> {
+        Self::allocate(memory, queue, lost.bytes)
+    }
+
+    fn allocate(memory: &Memory, queue: &Queue, bytes: usize) -> Result<Self> {
         let block = queue.allocate(bytes).map_err(|error| {
-            memory.used_bytes.fetch_sub(bytes as u64, Relaxed);
-            if error.status == Status::OutOfMemory { out_of_memory(memory, bytes as u64) } else { error }
+            if error.status == Status::OutOfMemory {
+                out_of_memory(memory, bytes as u64, memory.used_bytes.load(Relaxed) - bytes as u64)
+            } else {
+                error
+            }
         })?;
         Counter::DriverAllocations.increment();
         Ok(Self::Device { block, generation: queue.generation, _counted: Counter::DeviceBytes.hold(bytes as u64) })
@@ -60,12 +72,7 @@ impl Backing {
     }
 
     fn look_up_address(&self, generation: u64) -> Result<Address> {
-        ensure!(
-            !self.is_unmapped(generation),
-            ContextLost,
-            "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do), which destroyed this array; release it \
-             and make it again"
-        );
+        ensure!(!self.is_unmapped(generation), ContextLost, "its memory is gone; release it and make it again");
         match self {
             Self::Nothing => Ok(0),
             Self::Planned => Err(super::storage::planned()),
@@ -76,11 +83,20 @@ impl Backing {
     }
 
     #[inline]
-    fn is_unmapped(&self, now: u64) -> bool {
+    pub(super) fn is_unmapped(&self, now: u64) -> bool {
         match self {
             Self::Device { block, generation, .. } => *generation < now && !block.survives_reset,
             Self::Foreign { generation, .. } => *generation < now,
             _ => false,
+        }
+    }
+
+    /// Whether what was written in generation `then` is still there.
+    pub(super) fn has_lasted(&self, then: u64, now: u64) -> bool {
+        match self {
+            Self::Device { generation, .. } => *generation <= then && !self.is_unmapped(now),
+            Self::Within { arena, .. } => arena.state.lock().backing.has_lasted(then, now),
+            _ => !self.is_unmapped(now),
         }
     }
 
@@ -101,7 +117,7 @@ impl Backing {
             Self::Nothing | Self::Planned => Ok(()),
             Self::Device { block, .. } => {
                 memory.used_bytes.fetch_sub(block.bytes as u64, Relaxed);
-                self.free(block, memory, &uses)
+                persist(|| self.free(block, memory, &uses))
             }
             Self::Host(_) | Self::Foreign { .. } => uses.wait_on_host(),
             Self::Within { arena, .. } => return arena.state.lock().uses.absorb(uses),
@@ -130,7 +146,7 @@ impl Backing {
 fn reserve(memory: &Memory, bytes: u64) -> Result {
     let device = memory.device.properties();
     if bytes > device.memory_bytes {
-        return Err(out_of_memory(memory, bytes));
+        return Err(out_of_memory(memory, bytes, memory.used_bytes.load(Relaxed)));
     }
     let limit = settings::MEMORY_LIMIT.get()?.unwrap_or(u64::MAX);
     let within_limit = |used: u64| Some(used + bytes).filter(|total| *total <= limit);
@@ -145,7 +161,7 @@ fn reserve(memory: &Memory, bytes: u64) -> Result {
     })
 }
 
-fn out_of_memory(memory: &Memory, bytes: u64) -> Error {
+fn out_of_memory(memory: &Memory, bytes: u64, held: u64) -> Error {
     let (free, total) = memory.device.memory_info().unwrap_or_default();
     error!(
         OutOfMemory,
@@ -155,6 +171,6 @@ fn out_of_memory(memory: &Memory, bytes: u64) -> Error {
         Bytes(bytes),
         Bytes(free),
         Bytes(total),
-        Bytes(memory.used_bytes.load(Relaxed))
+        Bytes(held)
     )
 }

@@ -1,7 +1,7 @@
 //! Lending a storage to other libraries.
 
 use super::{Access, Lease, Memory, Operand, Queue, StorageRef};
-use crate::base::{Result, ensure};
+use crate::base::{Result, ensure, persist};
 use crate::device::{Address, ForeignStream};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -24,6 +24,7 @@ fn hand_over(
     stream: ForeignStream,
     hold: impl FnOnce(&mut super::storage::State) -> Result,
 ) -> Result<Address> {
+    memory.device.properties().check_raw_pointers()?;
     queue.check_not_recording("another library's work", "give it an output that stays on the device")?;
     let mut lease = Lease::new(queue);
     lease.acquire(memory, [Operand { storage, access }].into_iter()).map_err(|(_, error)| error)?;
@@ -53,7 +54,7 @@ impl Loan {
     pub fn end(&self) -> Result {
         let Some(queue) = self.queue.lock().take() else { return Ok(()) };
         let mut state = self.storage.state.lock();
-        let outcome = queue.follow_foreign(self.stream);
+        let outcome = persist(|| queue.follow_foreign(self.stream));
         state.record(&queue, self.access);
         *(if self.access == Access::Read {
             &mut state.holds.foreign_readers
@@ -105,7 +106,7 @@ impl Drop for Export {
     fn drop(&mut self) {
         // DLPack does not say which streams still use the memory, and frameworks let go of it with work queued.
         let memory = self.storage.state.lock().memory.clone();
-        if let Err(error) = memory.device.synchronize() {
+        if let Err(error) = persist(|| memory.device.synchronize()) {
             log::info!("while ending an export: {error}");
         }
         self.storage.state.lock().holds.exports -= 1;

@@ -2,7 +2,7 @@
 //! holds them while commands are submitted, and records the new uses when it ends.
 
 use super::storage::State;
-use super::{Direction, Freshness, Memory, Queue, Storage, StorageRef};
+use super::{Direction, Memory, Queue, Storage, StorageRef};
 use crate::base::{Error, Result};
 use crate::device::Address;
 use parking_lot::MutexGuard;
@@ -134,9 +134,10 @@ fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, operand: Operand, state: &m
     state.check_device(memory)?;
     state.check_not_constant(access)?;
     state.check_not_held(access)?;
-    let address = state.backing.address(queue.generation)?;
+    let address =
+        state.backing.address(queue.generation).or_else(|failure| state.replace_memory(queue, access, failure))?;
     if access != Access::Overwrite {
-        if state.is_mirror(Freshness::HostNewer) {
+        if state.needs_mirror(queue.generation) {
             state.copy_mirror(queue, Direction::Up, storage.bytes)?;
         }
         state.check_contents_survived(queue.generation)?;

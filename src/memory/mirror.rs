@@ -118,7 +118,7 @@ impl Mapping {
         );
         let is_accessed = state.holds.foreign_writers > 0 || (writes && state.holds.foreign_readers > 0);
         ensure!(!is_accessed, Busy, "other code is using the array; call keel_access_end first");
-        if !state.is_mirror(Freshness::HostNewer) {
+        if !state.has_current_mirror() {
             state.check_contents_survived(queue.generation)?;
         }
 

@@ -8,6 +8,7 @@ mod lease;
 mod mirror;
 mod pinned;
 mod queue;
+mod recovery;
 mod relocate;
 mod storage;
 pub mod tape;

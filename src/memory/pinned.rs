@@ -4,7 +4,7 @@
 //! driver allocated, but only undoes a registration.
 
 use crate::base::counters::Held;
-use crate::base::{Counter, Result, ensure, os::Pages};
+use crate::base::{Counter, Pages, Result, ensure};
 use crate::device::{Address, Device, Pin};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -16,13 +16,14 @@ pub struct Pinned {
     pin: Mutex<(u64, Box<dyn Pin>)>,
     device: Arc<dyn Device>,
     range: Range<usize>,
-    _pages: Option<Pages>,
+    pages: Option<Pages>,
     _counted: Held,
 }
 
 impl Pinned {
     pub(super) fn allocate(device: &Arc<dyn Device>, bytes: usize, counter: Counter) -> Result<Self> {
-        let pages = Pages::new(bytes)?;
+        let pages =
+            if device.properties().capabilities.is_isolated { Pages::shared(bytes) } else { Pages::new(bytes) }?;
         let start = pages.start() as usize;
         // SAFETY: the result owns the pages.
         unsafe { Self::new(device, start..start + bytes, Some(pages), counter) }
@@ -37,8 +38,10 @@ impl Pinned {
         counter: Counter,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        let pin = Mutex::new((device.generation()?, unsafe { device.pin(range.start as *mut u8, range.len()) }?));
-        Ok(Self { pin, device: device.clone(), _counted: counter.hold(range.len() as u64), range, _pages: pages })
+        let pin = Mutex::new((device.generation()?, unsafe {
+            device.pin(range.start as *mut u8, range.len(), pages.as_ref())
+        }?));
+        Ok(Self { pin, device: device.clone(), _counted: counter.hold(range.len() as u64), range, pages })
     }
 
     pub fn start(&self) -> *mut u8 {
@@ -50,13 +53,15 @@ impl Pinned {
         let mut pin = self.pin.lock();
         if pin.0 < generation {
             // SAFETY: the range stays mapped while `self` lives.
-            *pin = (generation, unsafe { self.device.pin(self.start(), self.range.len()) }?);
+            *pin = (generation, unsafe { self.device.pin(self.start(), self.range.len(), self.pages.as_ref()) }?);
         }
         Ok(pin.1.address())
     }
 
-    pub(super) fn contains(&self, range: &Range<usize>) -> bool {
-        self.range.start <= range.start && range.end <= self.range.end
+    /// Whether the device can copy the range where it lies. A worker cannot reach the user's own pages.
+    pub(super) fn serves(&self, range: &Range<usize>) -> bool {
+        let is_reachable = self.pages.is_some() || !self.device.properties().capabilities.is_isolated;
+        is_reachable && self.range.start <= range.start && range.end <= self.range.end
     }
 }
 

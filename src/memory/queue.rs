@@ -4,7 +4,7 @@
 //! another queue really has to wait, so work that stays on one queue pays nothing.
 
 use super::tape::{self, Tape, TapeStream};
-use crate::base::Result;
+use crate::base::{Result, persist};
 use crate::device::{Block, Command, Device, Event, ForeignStream, Stream};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -27,8 +27,13 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(device: &dyn Device) -> Result<Arc<Self>> {
-        let generation = device.generation()?;
-        Ok(Self::on(device.create_stream()?, generation, None))
+        let (generation, stream) = (device.generation()?, device.create_stream()?);
+        // A worker can end at any moment, and the next one's stream must never be given the last one's addresses.
+        if device.generation()? != generation {
+            stream.check_fault_is_known()?;
+            return Self::new(device);
+        }
+        Ok(Self::on(stream, generation, None))
     }
 
     fn on(stream: Box<dyn Stream>, generation: u64, tape: Option<Arc<Mutex<Tape>>>) -> Arc<Self> {
@@ -84,7 +89,12 @@ impl Queue {
 
     pub fn synchronize(&self) -> Result {
         let position = self.position();
-        self.stream.synchronize().map(|()| self.note_complete(position))
+        // Callers go on to free what the work uses, so a wait must not give up while that may still run.
+        persist(|| self.stream.synchronize()).map(|()| self.note_complete(position))
+    }
+
+    pub fn check_fault_is_known(&self) -> Result {
+        self.stream.check_fault_is_known()
     }
 
     pub fn note_complete(&self, position: u64) {
@@ -219,8 +229,11 @@ impl Uses {
         unfinished.map(|earlier| &earlier.queue).try_for_each(|queue| queue.synchronize())
     }
 
-    pub(super) fn write_was_cut_off(&self, generation: u64) -> bool {
-        self.writer.as_ref().is_some_and(|writer| writer.was_cut_off(generation))
+    /// If the last write was in an earlier generation: which, and whether it was known to have finished.
+    #[inline]
+    pub(super) fn write_before(&self, generation: u64) -> Option<(u64, bool)> {
+        let earlier = self.writer.as_ref().filter(|writer| writer.queue.generation < generation);
+        earlier.map(|writer| (writer.queue.generation, writer.is_complete()))
     }
 
     /// The queue of the latest user, on which a free has least to wait for.

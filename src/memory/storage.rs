@@ -96,7 +96,7 @@ impl Storage {
     }
 
     /// Its device, and whether the memory is Keel's own. `None` while a call is busy with it.
-    pub fn whereabouts(&self) -> Option<(crate::base::settings::DeviceName, bool)> {
+    pub fn whereabouts(&self) -> Option<(crate::base::DeviceName, bool)> {
         let state = self.state.try_lock()?;
         Some((state.memory.device.properties().id, !matches!(state.backing, Backing::Foreign { .. })))
     }
@@ -222,17 +222,6 @@ impl State {
             access == Access::Read || !self.is_constant,
             InvalidArgument,
             "the array is constant, so it cannot be written, moved or passed as non-const; work on a copy from keel_copy"
-        );
-        Ok(())
-    }
-
-    #[inline]
-    pub fn check_contents_survived(&self, generation: u64) -> Result {
-        ensure!(
-            !(self.is_written && self.uses.write_was_cut_off(generation)),
-            ContextLost,
-            "another library reset the GPU (as cudaDeviceReset and gpuDevice(n) do) before this array's last write was known \
-             to have finished, so its contents are lost; fill it again. Arrays survive a reset that comes after keel_synchronize"
         );
         Ok(())
     }

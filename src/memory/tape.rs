@@ -167,7 +167,7 @@ impl Stream for TapeStream {
             Command::Fill { to, pattern, count } => {
                 tape.push(Action::Fill { pattern: pattern.into(), count }, &to.to_ne_bytes())
             }
-            Command::Launch { program, shape, arguments, follows_by_itself, .. } => {
+            Command::Launch { program: Some(program), shape, arguments, follows_by_itself, .. } => {
                 tape.push(Action::Launch { program: program.clone(), shape: *shape, follows_by_itself }, arguments)
             }
             _ => return refuse("a copy to or from the host or another device"),

@@ -80,7 +80,7 @@ impl BuiltIn {
         // SAFETY: the caller's promise.
         unsafe {
             call.queue().submit(&Command::Launch {
-                program: &self.0,
+                program: Some(&self.0),
                 function: &*loaded.function,
                 shape,
                 arguments: &arguments,

@@ -146,8 +146,11 @@ impl Plan {
         let name =
             format!("walk<{}, {index}, {}, {}>", WORDS[word.ilog2() as usize], self.axes.len(), fill_element.is_some());
         // The host's cores run a block at a time, so striding over the array would only cost them their caches.
-        let most_threads =
-            if call.device().capabilities.is_host { 1 << 36 } else { i64::from(call.device().multiprocessors) * 16384 };
+        let most_threads = if call.device().target == crate::compile::Target::Host {
+            1 << 36
+        } else {
+            i64::from(call.device().multiprocessors) * 16384
+        };
         let grid = Grid { size: [walk.count.min(most_threads), 1, 1], is_exact: false, block: None, shared_bytes: 0 };
         // SAFETY: `Walk` is the kernel's parameter; the rest is the caller's promise.
         unsafe { BuiltIn::named(call, SOURCE, &name)?.launch(call, &grid, &[bytemuck::bytes_of(&walk)]) }

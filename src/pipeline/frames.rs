@@ -1,9 +1,9 @@
 //! The frames in flight, and the slots that they take turns in.
 
-use super::patience::Patience;
 use super::slot::Slot;
 use super::statistics::{History, Statistics};
-use crate::base::{Result, ensure};
+use crate::base::patience::Patience;
+use crate::base::{Result, ensure, persist};
 use crate::device::Event;
 use crate::memory::Pinned;
 use once_cell::sync::OnceCell;
@@ -115,7 +115,7 @@ impl Frames {
         loop {
             let mut line = self.line.lock();
             let Some(oldest) = line.in_flight.front() else { return false };
-            let outcome = match oldest.ends[2].has_happened() {
+            let outcome = match persist(|| oldest.ends[2].has_happened()) {
                 Ok(false) => return true,
                 seen => seen.map(drop),
             };

@@ -5,7 +5,6 @@
 
 mod frames;
 mod packing;
-mod patience;
 mod plan;
 mod recording;
 mod replay;

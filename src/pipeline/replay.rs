@@ -35,7 +35,13 @@ fn command<'a>(step: &'a Step, loaded: &'a Option<LoadedRef>, arguments: &'a [u8
         Action::Fill { pattern, count } => Command::Fill { to: address(0), pattern, count: *count },
         Action::Launch { program, shape, follows_by_itself } => {
             let function = &*loaded.as_ref().expect("a launch has one").function;
-            Command::Launch { program, function, shape, arguments, follows_by_itself: *follows_by_itself }
+            Command::Launch {
+                program: Some(program),
+                function,
+                shape,
+                arguments,
+                follows_by_itself: *follows_by_itself,
+            }
         }
     }
 }

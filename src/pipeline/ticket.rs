@@ -2,10 +2,10 @@
 
 use super::Engine;
 use super::frames::{Frame, Stage};
-use super::patience::Patience;
 use super::plan::Field;
 use crate::array::{Array, ArrayRef, HostArray, Layout};
 use crate::base::os::Signal;
+use crate::base::patience::Patience;
 use crate::base::{Error, Result, Status, ensure, error};
 use crate::memory::{Backing, Storage};
 use once_cell::sync::OnceCell;

@@ -2,8 +2,8 @@
 //! waiter must hear of those too. It starts when the first handle is asked for, and sleeps while there is none.
 
 use super::frames::{Frame, Frames, Stage};
-use super::patience::Patience;
 use crate::base::os::Signal;
+use crate::base::patience::Patience;
 use crate::base::{Result, error, process, threads};
 use once_cell::sync::OnceCell;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};

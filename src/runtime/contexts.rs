@@ -2,8 +2,8 @@
 //!
 //! A new context costs about 185 ms, which a MEX file that is cleared and called again would pay each time.
 
-use crate::base::settings::{self, DeviceName};
 use crate::base::{Counter, Result, ensure, process, threads};
+use crate::base::{DeviceName, settings};
 use crate::client::Context;
 use crate::memory::Memory;
 use parking_lot::{Condvar, Mutex, MutexGuard};

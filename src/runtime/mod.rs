@@ -12,8 +12,8 @@ pub use objects::{IssuedTicket, Object, Owned, Resolve, Scope, Timestamp};
 pub use report::{memory_report, memory_summary};
 
 use crate::array::{ArrayRef, Layout};
-use crate::base::settings::{self, DeviceName};
 use crate::base::{Counter, Result, error, logging, process};
+use crate::base::{DeviceName, settings};
 use crate::client::{Client, Warning, Warnings};
 use crate::compile::host::HostCompiler;
 use crate::workspace::{Handles, Summary};

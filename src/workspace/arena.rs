@@ -2,6 +2,7 @@
 
 use super::config::{Config, Placement};
 use crate::base::Result;
+use crate::device::Address;
 use crate::memory::{Backing, Memory, Queue, Storage, StorageRef};
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub struct Arena {
     pub start: usize,
     /// The slot size that it was made for.
     pub size: u64,
+    address: Address,
     generation: u64,
 }
 
@@ -35,15 +37,17 @@ impl Arena {
         Ok(Self {
             start: (address.next_multiple_of(config.alignment) - address) as usize,
             size,
+            address,
             generation: site.queue.generation,
             storage,
         })
     }
 
-    /// A reset takes memory that is not from a pool.
+    /// A reset takes memory that is not from a pool, and what replaces that may be aligned otherwise.
     #[inline]
     pub fn is_mapped(&self, site: Site) -> bool {
-        self.generation == site.queue.generation || self.storage.address(site.queue.generation).is_ok()
+        self.generation == site.queue.generation
+            || self.storage.address(site.queue.generation).is_ok_and(|now| now == self.address)
     }
 
     pub fn part(&self, site: Site, offset: u64, bytes: usize) -> StorageRef {

@@ -146,7 +146,7 @@ def test_eight_threads_running_different_filters_give_the_serial_results(gpu):
 
 def test_each_step_sees_the_one_before(gpu):
     """The GPU starts a kernel before the last has ended. Each reads what the last wrote, and writes what it read."""
-    values = noise("u1", (540, 960) if gpu.id != "cpu" else SIZE)
+    values = noise("u1", SIZE if gpu.is_cpu else (540, 960))
     here, there = gpu.upload(values), gpu.empty("u1", values.shape)
     for _ in range(50):
         image(gpu, "flip", here, K.FLIP_HORIZONTAL | K.FLIP_VERTICAL, into=there)

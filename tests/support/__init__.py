@@ -6,7 +6,7 @@ def on(*targets):
     return pytest.mark.parametrize("target", targets)
 
 
-fresh = pytest.mark.fresh
+fresh, in_process, isolated = pytest.mark.fresh, pytest.mark.in_process, pytest.mark.isolated
 
 SCALE = """__global__ void scale(double *x, double factor, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -109,6 +109,7 @@ class Client:
         self.handle = returned(keel.open, options)
         self.device = described(keel.client_device, "device_info", self.handle)
         self.id = self.device.id.decode()
+        self.is_cpu = self.id.endswith("cpu")
 
     def __enter__(self):
         return self

@@ -6,11 +6,16 @@ import subprocess
 from .abi import ROOT, library
 
 BUILD = ROOT / "build"
+ISOLATED = "KEEL_TEST_PREFIX"
+
+
+def device_for(target):
+    return os.environ.get(ISOLATED, "") + ("cpu" if target == "cpu" else "cuda")
 
 
 def environment_for(target):
     """`target` is cpu, cuda, or standin: the cuda device on the stand-in driver."""
-    environment = {"KEEL_DEVICE": "cpu" if target == "cpu" else "cuda"}
+    environment = {"KEEL_DEVICE": device_for(target)}
     if target == "standin":
         environment["LD_LIBRARY_PATH"] = f"{BUILD / 'standin'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
     return environment

@@ -52,6 +52,7 @@ namespace Keel.Interop
         internal const uint KEEL_QUEUE_WARNINGS = 1;
         internal const uint KEEL_CAN_TAKE_RAW_POINTERS = 1;
         internal const uint KEEL_CAN_LOAD_BINARIES = 2;
+        internal const uint KEEL_CAN_SURVIVE_FAULTS = 4;
         internal const int KEEL_DLPACK_VERSIONED = 0;
         internal const int KEEL_DLPACK_LEGACY = 1;
         internal const int KEEL_THRESHOLD_BINARY = 0;

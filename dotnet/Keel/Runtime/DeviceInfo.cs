@@ -14,6 +14,7 @@ public sealed record DeviceInfo
         MaxGrid = (info->max_grid[0], info->max_grid[1], info->max_grid[2]);
         TakesRawPointers = (info->capabilities & KEEL_CAN_TAKE_RAW_POINTERS) != 0;
         LoadsBinaries = (info->capabilities & KEEL_CAN_LOAD_BINARIES) != 0;
+        SurvivesFaults = (info->capabilities & KEEL_CAN_SURVIVE_FAULTS) != 0;
     }
 
     /// <summary>What opens it: "cuda:0", "cpu".</summary>
@@ -38,8 +39,10 @@ public sealed record DeviceInfo
     public (long X, long Y, long Z) MaxBlock { get; }
     /// <summary>The most blocks in each dimension of a grid.</summary>
     public (long X, long Y, long Z) MaxGrid { get; }
-    /// <summary>Whether kernels take <see cref="Argument.DevicePointer"/>.</summary>
+    /// <summary>Whether it shares pointers, streams and its context with other code.</summary>
     public bool TakesRawPointers { get; }
     /// <summary>Whether it runs PTX, cubin and fatbin.</summary>
     public bool LoadsBinaries { get; }
+    /// <summary>Whether it is isolated, so that a kernel's fault costs its arrays and not the process.</summary>
+    public bool SurvivesFaults { get; }
 }

@@ -22,7 +22,7 @@ public sealed unsafe partial class Gpu : IDisposable
     internal readonly KeelHandle Handle;
 
     /// <summary>Opens a client.</summary>
-    /// <param name="device">"auto", "cpu", "cuda" or "cuda:N". Null is KEEL_DEVICE, else the first GPU, else cpu.</param>
+    /// <param name="device">"auto", "cpu", "cuda" or "cuda:N"; with "isolated:" before it, a fault ends only a worker. Null is KEEL_DEVICE, else the first GPU, else cpu.</param>
     /// <param name="label">What memory reports call it.</param>
     public Gpu(string? device, string? label = null)
     {

@@ -19,6 +19,6 @@ function about = info()
     fprintf('Keel %s\n', found.Version);
     marks = ' *';
     for each = found.Devices
-        fprintf('%c %-8s %s, %.1f GiB\n', marks(1 + strcmp(each.Id, found.Selected)), each.Id, each.Name, each.TotalMemory / 2^30);
+        fprintf('%c %-8s %s, %.1f GiB\n', marks(1 + strcmp(each.Id, strrep(found.Selected, 'isolated:', ''))), each.Id, each.Name, each.TotalMemory / 2^30);
     end
 end

@@ -7,8 +7,8 @@ mod runner;
 use super::{
     Address, Block, Capabilities, Command, Device, Event, ForeignStream, Module, Pin, Properties, Stream, own,
 };
-use crate::base::settings::DeviceName;
-use crate::base::{Result, ensure, os, threads};
+use crate::base::DeviceName;
+use crate::base::{Pages, Result, ensure, os, threads};
 use crate::compile::Target;
 use runner::Runner;
 use std::alloc::Layout;
@@ -31,7 +31,7 @@ pub fn properties() -> Properties {
         max_block: [1024, 1024, 64],
         max_grid: [i32::MAX as u32, 65535, 65535],
         max_shared_bytes: 227 * 1024,
-        capabilities: Capabilities { raw_pointers: true, binary_kernels: false, is_host: true },
+        capabilities: Capabilities { raw_pointers: true, binary_kernels: false, is_host: true, is_isolated: false },
     }
 }
 
@@ -83,7 +83,7 @@ impl Device for CpuDevice {
         Ok(None)
     }
 
-    unsafe fn pin(&self, start: *mut u8, _bytes: usize) -> Result<Box<dyn Pin>> {
+    unsafe fn pin(&self, start: *mut u8, _bytes: usize, _pages: Option<&Pages>) -> Result<Box<dyn Pin>> {
         Ok(Box::new(start as Address))
     }
 

@@ -1,7 +1,7 @@
 //! Keel's one reference on a device's primary context, which it shares with its neighbours in the process.
 
 use super::driver::{Code, Driver, Raw, call};
-use crate::base::{Counter, Result, ensure};
+use crate::base::{Counter, Result, ensure, persist};
 use cudarc::driver::sys::{CUctx_st, CUdevice, CUevent};
 use parking_lot::Mutex;
 use std::marker::PhantomData;
@@ -110,7 +110,20 @@ impl Context {
         self.reenter_for(generation)
     }
 
-    /// The same, in the course of a call that has looked for a reset already.
+    /// A reset that is yet to be noticed empties the lists then.
+    pub fn keep_event(&self, event: Raw<CUevent>, timed: bool, generation: u64) {
+        let mut spare = self.spare_events.lock();
+        if self.generation.load(Acquire) == generation {
+            spare[usize::from(timed)].push(event);
+        }
+    }
+
+    /// Makes a driver call that gives back an object of `generation`, unless a reset has destroyed that.
+    pub fn clean_up(&self, generation: u64, call: impl Fn(&Driver) -> Result) {
+        let _ = persist(|| self.enter_for(generation).and_then(|_current| call(self.driver)));
+    }
+
+    /// Like [`enter_for`](Self::enter_for), in the course of a call that has looked for a reset already.
     #[inline]
     pub fn reenter_for(&self, generation: u64) -> Result<Current> {
         let survives = self.generation.load(Acquire) == generation;
@@ -124,7 +137,7 @@ impl Drop for Current {
     fn drop(&mut self) {
         if self.is_pushed {
             // SAFETY: this pops what `enter` pushed on this thread.
-            let _ = unsafe { (self.driver.cuCtxPopCurrent_v2)(&mut std::ptr::null_mut()) };
+            let _ = persist(|| unsafe { call!(self.driver, cuCtxPopCurrent_v2(&mut std::ptr::null_mut())) });
         }
     }
 }
@@ -133,15 +146,11 @@ impl Drop for Context {
     fn drop(&mut self) {
         let events: Vec<_> = std::mem::take(self.spare_events.get_mut()).into_iter().flatten().collect();
         let generation = *self.generation.get_mut();
-        if !events.is_empty()
-            && let Ok(_current) = self.enter_for(generation)
-        {
-            for event in events {
-                // SAFETY: the event is of this generation, and nothing else holds it.
-                let _ = unsafe { (self.driver.cuEventDestroy_v2)(event.0) };
-            }
+        for event in events {
+            // SAFETY: the event is of this generation, and nothing else holds it.
+            self.clean_up(generation, |driver| unsafe { call!(driver, cuEventDestroy_v2(event.0)) });
         }
         // SAFETY: this gives back the one reference that `retain` took.
-        let _ = unsafe { (self.driver.cuDevicePrimaryCtxRelease_v2)(self.device) };
+        let _ = persist(|| unsafe { call!(self.driver, cuDevicePrimaryCtxRelease_v2(self.device)) });
     }
 }

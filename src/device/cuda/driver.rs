@@ -13,6 +13,11 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 const OLDEST_VERSION: c_int = 12000;
 
+/// How the message of a fault ends. A worker leaves it off.
+pub const AFTER_A_FAULT: &str = ". That ends CUDA for this whole process, and only restarting the process brings it back. \
+    Releasing handles and exiting are still safe. On the device isolated:cuda (KEEL_DEVICE=isolated:cuda) a fault names its \
+    kernel and needs no restart. To find the line, run under compute-sanitizer";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 #[must_use]
@@ -211,11 +216,7 @@ impl Driver {
     fn error(&self, code: Code, function: &str) -> Error {
         let cause = self.describe(code);
         match code {
-            _ if code.is_kernel_fault() => error!(
-                KernelFault,
-                "a kernel faulted: {cause}. That ends CUDA for this whole process, and only restarting the process brings \
-                 it back. Releasing handles and exiting are still safe. To find the fault, run under compute-sanitizer"
-            ),
+            _ if code.is_kernel_fault() => error!(KernelFault, "a kernel faulted: {cause}{AFTER_A_FAULT}"),
             Code::OUT_OF_MEMORY => error!(OutOfMemory, "{function} failed: {cause}; free some GPU memory"),
             _ => error!(Driver, "{function} failed: {cause}"),
         }

@@ -136,11 +136,15 @@ impl Graph for CudaGraph {
 
 impl Drop for CudaGraph {
     fn drop(&mut self) {
-        let (Ok(_current), driver) = (self.context.enter_for(self.generation), self.context.driver) else { return };
-        // SAFETY: both are of the current generation, and are not used again. A launch under way finishes first.
+        let (context, ready, template) = (&self.context, self.ready.0, self.template.0);
+        // SAFETY: both are of that generation, and are not used again. A launch under way finishes first.
         unsafe {
-            let _ = (!self.ready.0.is_null()).then(|| (driver.cuGraphExecDestroy)(self.ready.0));
-            let _ = (!self.template.0.is_null()).then(|| (driver.cuGraphDestroy)(self.template.0));
+            if !ready.is_null() {
+                context.clean_up(self.generation, |driver| call!(driver, cuGraphExecDestroy(ready)));
+            }
+            if !template.is_null() {
+                context.clean_up(self.generation, |driver| call!(driver, cuGraphDestroy(template)));
+            }
         }
     }
 }

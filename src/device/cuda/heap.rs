@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::driver::{Code, Raw, call};
-use crate::base::Result;
+use crate::base::{Result, persist};
 use crate::device::Block;
 use cudarc::driver::sys::{self, CUmemoryPool, CUstream};
 use once_cell::sync::OnceCell;
@@ -56,7 +56,7 @@ impl Heap {
             if self.has_pools {
                 return call!(driver, cuMemFreeAsync(block.address, stream));
             }
-            call!(driver, cuStreamSynchronize(stream)).and(call!(driver, cuMemFree_v2(block.address)))
+            call!(driver, cuStreamSynchronize(stream)).and_then(|()| call!(driver, cuMemFree_v2(block.address)))
         }
     }
 
@@ -97,7 +97,7 @@ impl Drop for Heap {
         if let Some(pool) = self.pool.get() {
             let _current = self.context.enter();
             // SAFETY: a pool outlives resets, and every stream that could use it holds this heap.
-            let _ = unsafe { (self.context.driver.cuMemPoolDestroy)(pool.0) };
+            let _ = persist(|| unsafe { call!(self.context.driver, cuMemPoolDestroy(pool.0)) });
         }
     }
 }

@@ -7,9 +7,11 @@ mod heap;
 mod module;
 mod stream;
 
+pub use driver::AFTER_A_FAULT;
+
 use super::{Address, Capabilities, Command, Device, Graph, Module, Pin, Properties, Stream};
-use crate::base::settings::DeviceName;
-use crate::base::{Result, ensure, error, text::Bytes};
+use crate::base::DeviceName;
+use crate::base::{Pages, Result, ensure, error, text::Bytes};
 use crate::compile::Target;
 use context::Context;
 use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUdevice_attribute::*};
@@ -104,7 +106,7 @@ impl Gpu {
             ])?,
             max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
                 .max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?),
-            capabilities: Capabilities { raw_pointers: true, binary_kernels: true, is_host: false },
+            capabilities: Capabilities { raw_pointers: true, binary_kernels: true, is_host: false, is_isolated: false },
         })
     }
 }
@@ -163,7 +165,7 @@ impl Device for CudaDevice {
         Ok(Some(Box::new(unsafe { graph::CudaGraph::new(self.context(), commands) }?)))
     }
 
-    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Box<dyn Pin>> {
+    unsafe fn pin(&self, start: *mut u8, bytes: usize, _pages: Option<&Pages>) -> Result<Box<dyn Pin>> {
         let (current, driver) = (self.context().enter()?, self.context().driver);
         let size = Bytes(bytes as u64);
         // SAFETY: the caller keeps the range mapped until the registration is dropped.
@@ -248,9 +250,7 @@ struct Registration {
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        if let Ok(_current) = self.context.enter_for(self.generation) {
-            // SAFETY: the range was registered in this generation.
-            let _ = unsafe { (self.context.driver.cuMemHostUnregister)(self.start.0) };
-        }
+        // SAFETY: the range was registered in this generation.
+        self.context.clean_up(self.generation, |driver| unsafe { call!(driver, cuMemHostUnregister(self.start.0)) });
     }
 }

@@ -134,11 +134,10 @@ impl Inspect for CudaModule {
 
 impl Drop for CudaModule {
     fn drop(&mut self) {
-        if let Ok(_current) = self.context.enter_for(self.generation) {
-            let driver = self.context.driver;
-            // SAFETY: after the wait no launch of it is queued, and the module is not used again.
-            let _ = unsafe { ((driver.cuCtxSynchronize)(), (driver.cuModuleUnload)(self.raw.0)) };
-        }
+        // SAFETY: after the wait no launch of it is queued, and the module is not used again.
+        self.context.clean_up(self.generation, |driver| unsafe {
+            call!(driver, cuCtxSynchronize()).and_then(|()| call!(driver, cuModuleUnload(self.raw.0)))
+        });
     }
 }
 

@@ -172,12 +172,11 @@ impl Stream for CudaStream {
 
 impl Drop for CudaStream {
     fn drop(&mut self) {
-        if let Ok(_current) = self.context().enter_for(self.generation) {
-            let driver = self.context().driver;
-            // The pool gives back only memory whose free it has seen finish, hence the wait.
-            // SAFETY: the stream is of the current generation, and is not used again.
-            let _ = unsafe { ((driver.cuStreamSynchronize)(self.raw.0), (driver.cuStreamDestroy_v2)(self.raw.0)) };
-        }
+        // The pool gives back only memory whose free it has seen finish, hence the wait.
+        // SAFETY: the stream is of that generation, and is not used again.
+        self.context().clean_up(self.generation, |driver| unsafe {
+            call!(driver, cuStreamSynchronize(self.raw.0)).and_then(|()| call!(driver, cuStreamDestroy_v2(self.raw.0)))
+        });
     }
 }
 
@@ -214,8 +213,6 @@ impl Event for CudaEvent {
 
 impl Drop for CudaEvent {
     fn drop(&mut self) {
-        if self.context.generation().is_ok_and(|generation| generation == self.generation) {
-            self.context.spare_events.lock()[usize::from(self.timed)].push(Raw(self.raw.0));
-        }
+        self.context.keep_event(self.raw, self.timed, self.generation);
     }
 }

@@ -93,7 +93,7 @@ impl Memory {
         if let Some(start) = host.contiguous() {
             let range = start as usize..start as usize + bytes;
             match self.pinned.overlapping(&range) {
-                Some(pinned) if pinned.contains(&range) => {
+                Some(pinned) if pinned.serves(&range) => {
                     pinned.renew(queue.generation)?;
                     // Waiting here keeps the memory pinned for as long as the device uses it.
                     return submit(start).and(queue.synchronize()).map(|()| false);
@@ -137,7 +137,7 @@ impl Memory {
             if is_host {
                 return submit(start).map(|()| None);
             }
-            if let Some(pinned) = self.pinned.overlapping(&range).filter(|pinned| pinned.contains(&range)) {
+            if let Some(pinned) = self.pinned.overlapping(&range).filter(|pinned| pinned.serves(&range)) {
                 return pinned.renew(queue.generation).and_then(|_| submit(start)).map(|()| Some(pinned));
             }
         }

@@ -26,14 +26,16 @@ impl Patience {
         self.left() == Some(Duration::ZERO)
     }
 
-    /// Naps grow with the wait, so that they never add much to it.
     pub fn pause(&self) {
+        self.pause_with(std::thread::sleep);
+    }
+
+    /// Naps grow with the wait, so that they never add much to it.
+    pub fn pause_with(&self, nap: impl FnOnce(Duration)) {
         match self.start.elapsed() {
             waited if waited < SPIN / 8 => std::hint::spin_loop(),
             waited if waited < SPIN => std::thread::yield_now(),
-            waited => std::thread::sleep(
-                (waited / 16).clamp(*NAPS.start(), *NAPS.end()).min(self.left().unwrap_or(Duration::MAX)),
-            ),
+            waited => nap((waited / 16).clamp(*NAPS.start(), *NAPS.end()).min(self.left().unwrap_or(Duration::MAX))),
         }
     }
 }

@@ -1,0 +1,5 @@
+//! The process behind an isolated device. The library starts it.
+
+fn main() -> std::process::ExitCode {
+    keel::run_worker()
+}

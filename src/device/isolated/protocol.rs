@@ -1,0 +1,136 @@
+//! What the host and its worker say to each other, in postcard encoding.
+//!
+//! A kernel on `isolated:cpu` can overwrite anything in the worker, so the host trusts none of what it reads.
+
+use crate::base::{Result, error};
+use crate::device::{Address, Block, LaunchShape, Properties};
+use serde::{Deserialize, Serialize};
+
+/// Both sides must agree on it. The number goes up with any change to this file or to the board.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+
+/// Names a lane, shared pages or an object in the worker. The host chooses it.
+pub type Id = u64;
+
+/// Goes to the worker on the socket, with the descriptor of shared pages.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Offer {
+    Lane(Id),
+    Pages(Id),
+}
+
+/// Comes back on the socket: first that it is ready, and at last why it gives up.
+pub type Report = Result<Properties>;
+
+/// Goes to the worker on a lane. Both sides number a lane's requests from 1.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request<'a> {
+    /// Watched work is marked off from its neighbours, so that the host can tell how long it has run.
+    Run {
+        #[serde(borrow)]
+        work: Work<'a>,
+        is_watched: bool,
+    },
+    Free(Block),
+    /// An event is known by its request's number. Only a timed one is kept, under its id.
+    Record(Option<Id>),
+    Wait {
+        lane: Id,
+        number: u64,
+    },
+    Release(Id),
+    /// Has an answer, of the type that its variant names, in a [`Result`].
+    Ask(Question<'a>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Work<'a> {
+    Upload {
+        from: Place,
+        to: Address,
+        bytes: usize,
+    },
+    Download {
+        from: Address,
+        to: Place,
+        bytes: usize,
+    },
+    Copy {
+        from: Address,
+        to: Address,
+        bytes: usize,
+    },
+    Fill {
+        to: Address,
+        pattern: &'a [u8],
+        count: usize,
+    },
+    Launch {
+        function: Id,
+        shape: LaunchShape,
+        arguments: &'a [u8],
+        follows_by_itself: bool,
+    },
+    /// Each amendment is a step's index and its encoded [`Work`].
+    Replay {
+        graph: Id,
+        amendments: Vec<(usize, Vec<u8>)>,
+    },
+}
+
+/// A byte in shared pages.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub pages: Id,
+    pub offset: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Question<'a> {
+    /// `Block`
+    Allocate(usize),
+    /// `(u64, u64)`
+    MemoryInfo,
+    /// `()`
+    Trim(u64),
+    /// `Address`. The pages have been offered.
+    Pin(Id),
+    /// `()`
+    Load { module: Id, code: &'a [u8] },
+    /// `FunctionLimits`
+    Function { module: Id, symbol: &'a str, function: Id },
+    /// `(Address, usize)`
+    Variable { module: Id, symbol: &'a str },
+    /// `Option<Vec<String>>`
+    Kernels(Id),
+    /// `Option<Vec<(usize, usize)>>`
+    Parameters { module: Id, symbol: &'a str },
+    /// `u32`
+    ResidentBlocks { function: Id, threads: u32, shared_bytes: u32 },
+    /// `bool`: whether the device made one.
+    Graph { graph: Id, steps: Vec<Work<'a>> },
+    /// `f64`
+    Milliseconds { start: Id, end: Id },
+    /// `()`. Unlike [`Request::Release`], it has happened when the answer comes.
+    Release(Id),
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("every message can be encoded")
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    postcard::from_bytes(bytes)
+        .map_err(|cause| error!(KernelFault, "a message between host and worker is garbled: {cause}"))
+}
+
+/// Reads the bytes as each kind of message.
+#[cfg(any(test, fuzzing))]
+pub fn parse_any(bytes: &[u8]) {
+    if let Ok(request) = decode::<Request>(bytes) {
+        let again = encode(&request);
+        assert_eq!(encode(&decode::<Request>(&again).expect("what was encoded decodes")), again);
+    }
+    let _ = (decode::<Offer>(bytes), decode::<Report>(bytes), decode::<Result<Block>>(bytes));
+    let _ = (decode::<Result<Option<Vec<String>>>>(bytes), decode::<Result<Option<Vec<(usize, usize)>>>>(bytes));
+}
