@@ -1,9 +1,17 @@
-# make             the library, target/release/libkeel.so
+# make             the library, target/release/libkeel.so, and the keel command beside it
 # make demo        a picture through a kernel; IMAGE=photo.png takes your own
 # make test        installs what is missing, then every check and test
+# make install     under PREFIX (/usr/local); it honours DESTDIR, and LIBDIR within the prefix
+# make dist        every archive and package, in build/dist
 # make matlab      the toolbox's gateway, in place, with Octave's mkoctfile
 # make nuget       the .NET packages, in build/nuget
+# make windows     keel.dll, keel.lib and keel.exe, cross-built
+# make fuzz        each parser under cargo-fuzz, for FUZZ_SECONDS
 # make gpu-bundle  a folder that runs the tests and benchmarks on a machine with no Rust or network
+
+PREFIX ?= /usr/local
+LIBDIR ?= lib
+FUZZ_SECONDS ?= 60
 
 LIBRARY := target/release/libkeel.so
 VENV := .tools/venv/bin
@@ -28,9 +36,12 @@ program_for = build/$(subst tests/c/,tests/,$(1:.c=))
 PROGRAMS := $(foreach source,$(C_SOURCES),$(call program_for,$(source)))
 MEX_FILES := $(patsubst %.c,build/mex/%.mex,$(notdir $(MEX_SOURCES)))
 
-.PHONY: all demo test lint matlab dotnet nuget programs gpu-bundle clean FORCE
+.DELETE_ON_ERROR:
+.PHONY: all demo test lint install dist fuzz matlab dotnet nuget programs gpu-bundle clean FORCE
 
 all: $(LIBRARY)
+
+include packaging/windows.mk
 
 setup-%:
 	@scripts/setup.sh $*
@@ -38,24 +49,27 @@ setup-%:
 # Cargo knows what is out of date. Its build script also writes include/keel.h.
 $(LIBRARY): FORCE | setup-compiler
 	cargo build --release --locked
+	@ln -sf libkeel.so $@.0
 
 # NVRTC is fetched only for a GPU whose machine has none.
 demo: build/examples/demo
 	@nvrtc=$$(scripts/nvrtc-for-demo.sh) && KEEL_NVRTC="$$nvrtc" $< build/demo.png $(if $(IMAGE),"$(IMAGE)")
 
-test: lint programs nuget | setup-nvrtc setup-octave_image
+test: lint programs dist windows-tests | setup-nvrtc setup-octave_image setup-test_tools
 	cargo test --locked --lib
 	$(PYTEST) --ignore tests/ops --ignore tests/toolbox
 	$(PYTEST) -n auto tests/toolbox tests/ops
 
-lint: $(LIBRARY) | setup-python setup-shellcheck setup-dotnet
+lint: $(LIBRARY) | setup-python setup-shellcheck setup-dotnet setup-windows
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+	scripts/cargo-for-windows.sh clippy --lib --bins -- -D warnings
+	rustfmt --check --edition 2024 fuzz/src/bin/*.rs
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
-	$(VENV)/mh_lint --matlab 2018a --brief matlab tests/matlab tests/toolbox bench examples
-	shellcheck scripts/*.sh .ci/run
+	$(VENV)/mh_lint --matlab 2018a --brief matlab packaging tests/matlab tests/toolbox bench examples
+	shellcheck scripts/*.sh packaging/*.sh .ci/run
 	$(DOTNET) format whitespace --folder . --include dotnet/ examples/ bench/ --exclude "dotnet/*/obj" --verify-no-changes
 
 programs: $(PROGRAMS) $(MEX_FILES) build/standin/libcuda.so.1 matlab dotnet
@@ -92,13 +106,27 @@ build/dotnet/libdotnet_peer.so: bench/dotnet_peer.c bench/bench.h $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $< $(LINK_KEEL)
 
-nuget: $(LIBRARY) | setup-dotnet setup-nvrtc
+# Under sudo there is usually no cargo, and what `make` built is installed.
+install: $(if $(shell command -v cargo),$(LIBRARY))
+	packaging/install.sh linux "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))" "$(LIBDIR)"
+
+dist: nuget | setup-zip
+	packaging/dist.sh build/dist
+
+build/THIRD-PARTY-NOTICES.txt: Cargo.lock packaging/notices.py
+	@mkdir -p $(@D)
+	python3 packaging/notices.py >$@
+
+nuget: $(LIBRARY) windows build/THIRD-PARTY-NOTICES.txt | setup-dotnet setup-nvrtc setup-nvrtc_windows
 	$(DOTNET) pack dotnet/Keel $(DOTNET_FLAGS) -o build/nuget
 	$(DOTNET) pack dotnet/Keel.Nvrtc $(DOTNET_FLAGS) -o build/nuget
+
+fuzz: | setup-compiler setup-fuzzer
+	scripts/fuzz.sh $(FUZZ_SECONDS)
 
 gpu-bundle: programs
 	scripts/gpu-bundle.sh $(BUNDLE)
 
 clean:
 	cargo clean
-	rm -rf build matlab/toolbox/keel_gateway.mex dotnet/*/bin dotnet/*/obj
+	rm -rf build fuzz/target matlab/toolbox/keel_gateway.mex dotnet/*/bin dotnet/*/obj

@@ -17,8 +17,9 @@ fn main() {
     }
 
     if std::env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {
-        // The runtime must outlive the plug-in that loaded it, and a process must have only one.
-        println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete,-soname,libkeel.so");
+        // The runtime must outlive the plug-in that loaded it, and a process must have only one. The ABI only
+        // grows, so the soname never changes.
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete,-soname,libkeel.so.0");
     }
 }
 

@@ -2210,8 +2210,9 @@ keel_status keel_ticket_wait(keel_ticket ticket, keel_stage stage, int32_t timeo
 keel_status keel_ticket_poll(keel_ticket ticket, keel_stage stage, int32_t *has_reached);
 
 /**
- * A file descriptor for poll or epoll, which becomes readable when the frame reaches the stage or fails;
- * keel_ticket_poll then says which. It is the ticket's: do not close it, or use it after the ticket is released.
+ * A file descriptor for poll or epoll, or on Windows an event's HANDLE, which becomes ready when the frame reaches the
+ * stage or fails; keel_ticket_poll then says which. It is the ticket's: do not close it, or use it after the ticket is
+ * released.
  */
 keel_status keel_ticket_os_handle(keel_ticket ticket, keel_stage stage, int64_t *handle);
 

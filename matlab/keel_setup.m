@@ -1,6 +1,6 @@
 function keel_setup()
     % keel_setup  Puts Keel's toolbox on the path, and builds its gateway if that is missing or out of date.
-    %   It needs a C compiler that mex can use, and Keel's library, from "make". savepath keeps the path.
+    %   It needs a C compiler that mex can use. savepath keeps the path.
     %
     %   Example:
     %     keel_setup
@@ -11,6 +11,7 @@ function keel_setup()
     addpath(fullfile(here, 'toolbox'));
 
     folders = keel.internal.folders();
+    prepare(folders.Library, fullfile(here, 'toolbox'));
     gateway = fullfile(here, 'toolbox', ['keel_gateway.' mexext()]);
     sources = dir(fullfile(here, 'gateway', '*.c'));
     needs = [sources; dir(fullfile(here, 'gateway', '*.h')); dir(fullfile(here, '*.h')); dir(fullfile(folders.Include, 'keel.h'))];
@@ -26,6 +27,16 @@ function keel_setup()
     keel.mex('-R2018a', files{:}, '-output', gateway);
     rehash();
     keel_gateway('version');
+end
+
+function prepare(library, toolbox)
+    if ~ispc()
+        % Some ways of unpacking an archive lose the right to run a program.
+        [~, ~] = system(['chmod +x "' fullfile(library, 'keel-worker') '"']);
+    elseif ~isfile(fullfile(toolbox, 'keel.dll'))
+        % Windows finds it beside the gateway, and other MEX files then find it loaded.
+        copyfile(fullfile(library, 'keel.dll'), toolbox);
+    end
 end
 
 function tf = answers()

@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
 # Installs what the demo and the tests need and the machine lacks, under .tools/ where possible.
-# Usage: setup.sh compiler|python|nvrtc|nvrtc12|octave|octave_image|shellcheck|dotnet|mono ...
+# Usage: setup.sh PART ..., where each PART is one of the setup_ functions below.
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 requirements=$(cd "$(dirname "$0")" && pwd)/requirements.txt
 dotnet_sdk=8.0.408
+nvrtc=nvidia-cuda-nvrtc==13.0.88
 mkdir -p "$tools"
 
 has() { command -v "$1" >/dev/null; }
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
 
 apt_install() {
     has apt-get || { echo "setup: install these with your package manager, then run again: $*" >&2; exit 1; }
@@ -42,11 +45,13 @@ install_wheel() {
     [ -e "$tools/$2/$1" ] && return
     make_venv
     echo "setup: installing $1"
-    "$tools/venv/bin/python" -m pip install -q --upgrade --target "$tools/$2" "$1"
+    "$tools/venv/bin/python" -m pip install -q --upgrade --target "$tools/$2" "$1" "${@:3}"
     touch "$tools/$2/$1"
 }
 
-setup_nvrtc() { install_wheel nvidia-cuda-nvrtc==13.0.88 nvrtc; }
+setup_nvrtc() { install_wheel $nvrtc nvrtc; }
+
+setup_nvrtc_windows() { install_wheel $nvrtc nvrtc-windows --platform win_amd64 --only-binary :all:; }
 
 # For CUDA 12 drivers, which cannot load what NVRTC 13 makes.
 setup_nvrtc12() { install_wheel nvidia-cuda-nvrtc-cu12==12.6.85 nvrtc12; }
@@ -75,7 +80,7 @@ setup_dotnet() {
     local conda
     if has dotnet && dotnet --list-sdks | grep -q '^8\.'; then
         ln -sfn "$(dirname "$(readlink -f "$(command -v dotnet)")")" "$tools/dotnet"
-    elif conda=$(command -v micromamba || command -v mamba || command -v conda); then
+    elif conda=$(find_conda); then
         echo "setup: installing the .NET SDK $dotnet_sdk"
         rm -rf "$tools/dotnet-sdk"
         "$conda" create -q -y -p "$tools/dotnet-sdk" --override-channels -c conda-forge "dotnet-sdk=$dotnet_sdk" >/dev/null
@@ -85,6 +90,65 @@ setup_dotnet() {
             { echo "setup: install the .NET 8 SDK, or micromamba to fetch it, then run again" >&2; exit 1; }
         setup_dotnet
     fi
+}
+
+# What the tests of installing, of memory use and of the MPI example run.
+setup_test_tools() {
+    { has cmake && has pkg-config && has valgrind && has mpicc && has mpirun && has git; } ||
+        apt_install cmake pkg-config valgrind openmpi-bin libopenmpi-dev git
+}
+
+setup_zip() {
+    { has zip && has unzip; } || apt_install zip unzip
+}
+
+setup_wine() {
+    has wine || apt_install wine wine64
+}
+
+# Python and .NET for Windows, so that the same tests run under Wine. Wine 8 lacks what NumPy 2 needs.
+setup_windows_runtimes() {
+    local folder=$tools/windows-runtimes conda
+    [ ! -e "$folder/complete" ] || return 0
+    conda=$(find_conda) || { echo "setup: install micromamba to fetch Python and .NET for Windows" >&2; exit 1; }
+    make_venv
+    echo "setup: installing Python and .NET for Windows"
+    rm -rf "$folder"
+    CONDA_SUBDIR=win-64 "$conda" create -q -y -p "$folder" --override-channels -c conda-forge python=3.11 dotnet-runtime=8 >/dev/null
+    "$tools/venv/bin/python" -m pip install -q --no-warn-conflicts --target "$folder/Lib/site-packages" --only-binary :all: \
+        --platform win_amd64 --python-version 3.11 numpy==1.26.4 pillow==12.0.0 pytest==8.4.2 colorama==0.4.6
+    touch "$folder/complete"
+}
+
+setup_fuzzer() {
+    [ -x "$tools/cargo/bin/cargo-fuzz" ] || cargo install -q --locked --root "$tools/cargo" cargo-fuzz
+}
+
+# A cross-compiler, and Rust's standard library for Windows. Where that has to be built, it goes in windows-sysroot.
+setup_windows() {
+    local target=x86_64-pc-windows-gnu conda version
+    has x86_64-w64-mingw32-gcc || apt_install gcc-mingw-w64-x86-64-win32
+    version=$(rustc --version | cut -d ' ' -f 2)
+    [ ! -e "$tools/windows-sysroot/$version" ] || return 0
+    rm -rf "$tools/windows-sysroot"
+    [ ! -d "$(rustc --print target-libdir --target $target)" ] || return 0
+    conda=$(find_conda) || { rustup target add $target; return; }
+
+    echo "setup: building Rust's standard library for Windows"
+    local work=$tools/windows-std libraries=$tools/windows-sysroot/lib/rustlib/$target/lib
+    local source=$work/conda/lib/rustlib/src/rust/library
+    rm -rf "$work"
+    mkdir -p "$libraries"
+    "$conda" create -q -y -p "$work/conda" --override-channels -c conda-forge --no-deps "rust-src=$version" >/dev/null
+    RUSTC_BOOTSTRAP=1 CARGO_PROFILE_RELEASE_DEBUG=0 RUSTFLAGS="-Zforce-unstable-if-unmarked -Cembed-bitcode=yes" \
+        cargo build -q --release --manifest-path "$source/sysroot/Cargo.toml" --features backtrace,panic-unwind \
+        --target $target --target-dir "$work/target"
+    cp "$work/target/$target"/release/deps/*.r{lib,meta} "$libraries"
+    for part in "$source"/rtstartup/rs{begin,end}.rs; do
+        RUSTC_BOOTSTRAP=1 rustc --target $target --emit obj --out-dir "$libraries" "$part"
+    done
+    rm -rf "$work"
+    touch "$tools/windows-sysroot/$version"
 }
 
 for part in "$@"; do "setup_$part"; done

@@ -2,6 +2,13 @@
 //!
 //! Each module uses only those below it in this list.
 
+#![cfg_attr(windows, allow(dead_code, unused_imports, reason = "what only isolated devices use is left in place"))]
+
+#[cfg(all(any(test, fuzzing), target_os = "linux"))]
+pub mod fuzzing;
+
+mod command;
+
 pub mod ffi;
 
 mod runtime;
@@ -25,6 +32,12 @@ mod device;
 mod compile;
 
 mod base;
+
+/// For `keel` alone.
+#[doc(hidden)]
+pub fn run_command() -> std::process::ExitCode {
+    command::main()
+}
 
 /// For `keel-worker` alone.
 #[doc(hidden)]

@@ -12,7 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.abi import ROOT, counter, keel, returned  # noqa: E402
+from support.abi import IS_WINDOWS, ROOT, KeelError, counter, keel, returned  # noqa: E402
 from support.client import Client  # noqa: E402
 from support.driver import Driver  # noqa: E402
 from support.process import ISOLATED, device_for, run  # noqa: E402
@@ -29,7 +29,7 @@ def pytest_addoption(parser):
 
 @functools.cache
 def has_gpu():
-    return returned(keel.device_count, kind=ctypes.c_int32) > 1
+    return returned(keel.device_count, kind=ctypes.c_int32) > 1 and not Driver().is_standin
 
 
 def pytest_sessionstart(session):
@@ -52,6 +52,18 @@ def pytest_collection_modifyitems(config, items):
 def pytest_runtest_setup(item):
     if target_of(item) == "cuda" and not IS_FRESH_PROCESS and not has_gpu():
         pytest.skip("needs a GPU")
+    if IS_WINDOWS and (mark := item.get_closest_marker("linux")):
+        pytest.skip(mark.args[0])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except (KeelError, AssertionError) as failure:
+        if IS_WINDOWS and "on Windows the cpu device" in str(failure):
+            pytest.skip("needs kernels on the cpu device")
+        raise
 
 
 def pytest_generate_tests(metafunc):
@@ -59,7 +71,7 @@ def pytest_generate_tests(metafunc):
     is_chosen = any(mark.args[0] == "target" for mark in metafunc.definition.iter_markers("parametrize"))
     if "target" in metafunc.fixturenames and not is_chosen:
         metafunc.parametrize("target", ["cpu", "cuda"])
-    stays = "driver" in metafunc.fixturenames or metafunc.definition.get_closest_marker("in_process")
+    stays = IS_WINDOWS or "driver" in metafunc.fixturenames or metafunc.definition.get_closest_marker("in_process")
     if "target" in metafunc.fixturenames and not stays:
         goes = metafunc.definition.get_closest_marker("isolated")
         here = [] if goes else [pytest.param(False, id="direct")]
@@ -87,7 +99,10 @@ def pytest_pyfunc_call(pyfuncitem):
     mark = pyfuncitem.get_closest_marker("fresh")
     variables = (mark.kwargs if mark else {}) | {"KEEL_TEST_FRESH": 1, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
     command = [sys.executable, "-m", "pytest", pyfuncitem.nodeid]
-    assert "1 passed" in run(command, target_of(pyfuncitem) or "cpu", cwd=ROOT, **variables).stdout
+    output = run(command, target_of(pyfuncitem) or "cpu", cwd=ROOT, **variables).stdout
+    if IS_WINDOWS and "1 skipped" in output:
+        pytest.skip("needs kernels on the cpu device")
+    assert "1 passed" in output
     return True
 
 

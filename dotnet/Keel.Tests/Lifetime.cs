@@ -70,7 +70,8 @@ internal static class Lifetime
     public static void AnyOrderAndAnyThreadWhileTheCollectorRuns()
     {
         using var stop = new CancellationTokenSource();
-        var collector = new Thread(() => { while (!stop.IsCancellationRequested) { GC.Collect(); Thread.Yield(); } });
+        // Without the pause, the collections leave the other threads almost no time.
+        var collector = new Thread(() => { while (!stop.IsCancellationRequested) { GC.Collect(); Thread.Sleep(1); } });
         var objects = new ConcurrentDictionary<int, IDisposable>();
         int finished = 0;
         using (var gpu = new Gpu()) Work(gpu, 0, _ => { });
@@ -106,7 +107,7 @@ internal static class Lifetime
     public static void NothingIsCollectedInTheMiddleOfACall()
     {
         using var stop = new CancellationTokenSource();
-        Task collector = Task.Run(() => { while (!stop.IsCancellationRequested) Collect(); });
+        Task collector = Task.Run(() => { while (!stop.IsCancellationRequested) { Collect(); Thread.Sleep(1); } });
         for (int turn = 0; turn < 400; turn++) Assert.Is(new Gpu().Upload(Range(1000)).Slice(0, turn, 2).Copy().Map<int>("x + 1").Max(), turn + 2);
         stop.Cancel();
         collector.Wait();

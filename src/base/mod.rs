@@ -4,6 +4,7 @@ pub mod counters;
 mod device_name;
 pub mod dtype;
 pub mod error;
+pub mod files;
 mod gate;
 pub mod logging;
 pub mod os;

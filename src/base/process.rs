@@ -27,7 +27,7 @@ pub fn enter_call() -> Result<gate::Inside> {
         "this process was forked after Keel was first used, and CUDA does not survive a fork; \
          start workers with exec or spawn, or fork before the first Keel call"
     );
-    gate::enter().ok_or_else(exiting)
+    if os::is_tearing_down() { None } else { gate::enter() }.ok_or_else(exiting)
 }
 
 pub struct Compiling(());
@@ -114,13 +114,3 @@ pub fn wait_for_compiles_when_main_thread_exits() {
         let _ = WAITER.try_with(|_| ());
     }
 }
-
-/// The main thread may never call Keel, but it is usually the one that loads it.
-#[used]
-#[unsafe(link_section = ".init_array")]
-static ON_LOAD: extern "C" fn() = {
-    extern "C" fn on_load() {
-        wait_for_compiles_when_main_thread_exits();
-    }
-    on_load
-};

@@ -16,6 +16,11 @@ pub static DEVICE: Setting<DeviceName> =
     Setting { name: "device", default: || "auto".into(), parse: DeviceName::parse };
 pub static LINGER_MS: Setting<u32> = Setting { name: "linger_ms", default: || "10000".into(), parse: number };
 pub static CACHE_DIR: Setting<Option<PathBuf>> = Setting { name: "cache_dir", default: user_cache, parse: cache_dir };
+pub static CACHE_LIMIT: Setting<Option<u64>> =
+    Setting { name: "cache_limit", default: || "1GiB".into(), parse: byte_limit };
+pub static BUNDLE: Setting<Vec<PathBuf>> = Setting { name: "bundle", default: String::new, parse: paths };
+pub static KERNEL_LIST: Setting<Option<PathBuf>> =
+    Setting { name: "kernel_list", default: String::new, parse: optional_path };
 pub static NVRTC: Setting<Option<PathBuf>> = Setting { name: "nvrtc", default: String::new, parse: optional_path };
 pub static CXX: Setting<Option<PathBuf>> = Setting { name: "cxx", default: String::new, parse: optional_path };
 pub static LOG: Setting<log::LevelFilter> = Setting { name: "log", default: || "warn".into(), parse: log_level };
@@ -32,6 +37,9 @@ static ALL: &[&(dyn Untyped + Sync)] = &[
     &DEVICE,
     &LINGER_MS,
     &CACHE_DIR,
+    &CACHE_LIMIT,
+    &BUNDLE,
+    &KERNEL_LIST,
     &NVRTC,
     &CXX,
     &LOG,
@@ -108,6 +116,7 @@ pub fn check_environment() -> Result {
     LOG.get()?;
     KERNEL_TIMEOUT_MS.get()?;
     MEMORY_LIMIT.get()?;
+    CACHE_LIMIT.get()?;
     TRANSFER_THREADS.get()?;
     WARNINGS_OFF.get().map(drop)
 }
@@ -143,6 +152,11 @@ fn default_transfer_threads() -> String {
 
 fn optional_path(text: &str) -> Result<Option<PathBuf>> {
     Ok((!text.is_empty()).then(|| text.into()))
+}
+
+/// Separated as in `PATH`.
+fn paths(text: &str) -> Result<Vec<PathBuf>> {
+    Ok(std::env::split_paths(text).filter(|path| !path.as_os_str().is_empty()).collect())
 }
 
 fn user_cache() -> String {

@@ -1,17 +1,19 @@
 //! The disk cache of compiled kernels. It can only save time: any trouble with it is a miss.
 //!
-//! An entry is `KEELKRNL`, the format version (u32, little-endian), a BLAKE3 hash of the payload keyed by the
-//! entry's key, and the payload: an [`Image`] in postcard encoding.
+//! An entry is a [sealed](super::sealed) [`Image`], hashed with the entry's key. Its time of change is its last use.
 
+use super::sealed::{Format, hash};
 use super::{Image, Source, Target, headers, host, nvrtc, signature, source};
 use crate::base::{os, settings};
 use once_cell::sync::Lazy;
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-const MAGIC: &[u8] = b"KEELKRNL";
-const FORMAT_VERSION: u32 = 1;
+pub const FORMAT: Format = Format { magic: b"KEELKRNL", version: 1 };
 const MAX_ENTRY_BYTES: u64 = 1 << 30;
+const EXTENSION: &str = ".kernel";
 
 /// Leaves out the compiler's version, so that a machine with no compiler can work it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,42 +32,71 @@ impl Key {
         Some(Self(hash(&(SHARED_TEXT.as_bytes(), target, user_input))))
     }
 
-    fn path(self) -> Option<PathBuf> {
-        let folder = settings::CACHE_DIR.get().ok()??;
-        // Entries are code that this process will run.
-        match os::ensure_private_folder(&folder) {
-            Ok(()) => Some(folder.join(format!("{}.kernel", self.0))),
-            Err(cause) => {
-                log::info!("not using the kernel cache at {}: {cause}", folder.display());
-                None
-            }
-        }
-    }
-
-    fn header(self, payload: &[u8]) -> Vec<u8> {
-        [MAGIC, &FORMAT_VERSION.to_le_bytes(), blake3::keyed_hash(self.0.as_bytes(), payload).as_bytes()].concat()
+    fn file_name(self) -> String {
+        format!("{}{EXTENSION}", self.0)
     }
 }
 
-fn hash(value: &impl serde::Serialize) -> blake3::Hash {
-    postcard::to_io(value, blake3::Hasher::new()).expect("a hasher takes any bytes").finalize()
+fn usable_folder() -> Option<PathBuf> {
+    let folder = settings::CACHE_DIR.get().ok()??;
+    // Entries are code that this process will run.
+    let checked = os::ensure_private_folder(&folder);
+    checked.inspect_err(|cause| log::info!("not using the kernel cache at {}: {cause}", folder.display())).ok()?;
+    Some(folder)
 }
 
-pub fn read(key: Key) -> Option<Image> {
-    let entry = source::read_limited(&key.path()?, MAX_ENTRY_BYTES).ok()?;
-    let (header, payload) = entry.split_at_checked(MAGIC.len() + size_of::<u32>() + blake3::OUT_LEN)?;
-    (header == key.header(payload)).then(|| postcard::from_bytes(payload).ok())?
+pub(super) fn read(key: Key) -> Option<Image> {
+    let path = usable_folder()?.join(key.file_name());
+    let image = FORMAT.open(key.0.as_bytes(), &source::read_limited(&path, MAX_ENTRY_BYTES).ok()?).ok()?;
+    let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+    Some(image)
 }
 
-pub fn write(key: Key, image: &Image) {
-    let Some(path) = key.path() else { return };
-    let store = || -> std::io::Result<()> {
-        let payload = postcard::to_stdvec(image).map_err(std::io::Error::other)?;
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().expect("an entry is in a folder"))?;
-        file.write_all(&[key.header(&payload), payload].concat())?;
-        file.persist(&path).map(drop).map_err(|failure| failure.error)
+pub(super) fn write(key: Key, image: &Image) {
+    let Some(folder) = usable_folder() else { return };
+    let store = || -> io::Result<()> {
+        // Named as an entry is, so that what a killed process leaves is evicted in its turn.
+        let mut file = tempfile::Builder::new().prefix(&key.file_name()).tempfile_in(&folder)?;
+        file.write_all(&FORMAT.seal(key.0.as_bytes(), image))?;
+        file.persist(folder.join(key.file_name()))?;
+        settings::CACHE_LIMIT.get().ok().flatten().map_or(Ok(()), |limit| shrink(&folder, limit))
     };
     if let Err(cause) = store() {
-        log::info!("cannot write {}: {cause}", path.display());
+        log::info!("cannot write to the kernel cache at {}: {cause}", folder.display());
     }
+}
+
+pub struct Entry {
+    last_use: SystemTime,
+    path: PathBuf,
+    pub bytes: u64,
+}
+
+/// Keel's files alone, since the folder may be one that the user keeps other things in.
+pub fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    let describe = |file: std::fs::DirEntry| {
+        blake3::Hash::from_hex(file.file_name().to_str()?.split_once(EXTENSION)?.0).ok()?;
+        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+        Some(Entry { last_use: metadata.modified().ok()?, path: file.path(), bytes: metadata.len() })
+    };
+    match folder.read_dir() {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        files => Ok(files?.flatten().filter_map(describe).collect()),
+    }
+}
+
+/// Keeps the most recently used entries that come to less than `limit` bytes.
+pub fn shrink(folder: &Path, limit: u64) -> io::Result<()> {
+    let mut entries = entries(folder)?;
+    entries.sort_by_key(|entry| std::cmp::Reverse(entry.last_use));
+    let mut total = 0;
+    for entry in entries {
+        total += entry.bytes;
+        match (total >= limit).then(|| std::fs::remove_file(entry.path)) {
+            // Another process may be doing the same.
+            Some(Err(cause)) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
+            _ => {}
+        }
+    }
+    Ok(())
 }

@@ -1,12 +1,15 @@
 //! From source text or a binary to an [`Image`] with a known signature. Nothing here needs a device.
 
 pub mod binary;
-mod cache;
+pub mod bundle;
+pub mod cache;
 mod headers;
 pub mod host;
+pub mod kernel_list;
 mod names;
-mod nvrtc;
-mod prototype;
+pub mod nvrtc;
+pub mod prototype;
+mod sealed;
 pub mod signature;
 mod source;
 
@@ -14,7 +17,8 @@ pub use cache::Key;
 pub use signature::Signature;
 pub use source::Source;
 
-use crate::base::{Counter, Result, error, text};
+use crate::base::{Counter, Error, Result, Status, error, text};
+use bundle::Lookup;
 use serde::{Deserialize, Serialize};
 
 /// What a device can load.
@@ -73,11 +77,32 @@ impl Variable {
     }
 }
 
-trait Compiler {
+pub trait Compiler {
     /// The symbols of the source's kernels.
     fn list_kernels(&self, source: &Source) -> Result<Vec<String>>;
 
     fn build(&self, source: &Source, name: &str) -> Result<Image>;
+
+    /// The names of the source's kernels, less templates.
+    fn kernel_names(&self, source: &Source) -> Result<Vec<String>> {
+        Ok(self.list_kernels(source)?.iter().map(|symbol| names::readable(symbol)).collect())
+    }
+
+    /// With no name, the kernel is the only one in the source.
+    fn compile(&self, source: &Source, name: Option<&str>) -> Result<Image> {
+        name.map(names::check_kernel_name).transpose()?;
+        let list = || self.list_kernels(source);
+        let mut image = match name {
+            Some(name) => self.build(source, &names::readable(name)).map_err(|error| match list() {
+                // The source compiles without the name, so the name is at fault.
+                Ok(kernels) => names::no_such_kernel(name, &kernels, Some(&error)),
+                Err(error_in_source) => error_in_source,
+            }),
+            None => self.build(source, &names::readable(names::choose_kernel(None, &list()?)?)),
+        }?;
+        image.signature.name_parameters(names::parameter_names(&source.text, &image.name));
+        Ok(image)
+    }
 }
 
 /// A kernel to compile. With no name, it is the only one in the source.
@@ -99,8 +124,31 @@ impl<'a> Job<'a> {
         self.key
     }
 
-    /// Takes the image from the disk cache, or compiles and stores it.
+    /// Adds it to the list of kernels that this run has used, if one is kept.
+    pub fn note_use(&self) -> Result {
+        kernel_list::add(self.source, self.name, self.key)
+    }
+
+    /// Takes the image from a bundle or the disk cache, or else compiles it.
     pub fn run(&self) -> Result<Image> {
+        let lookup = match self.target {
+            Target::Gpu { architecture, driver_major } => {
+                bundle::look_up(self.source, self.name, architecture, driver_major)?
+            }
+            Target::Host => Lookup::NoBundle,
+        };
+        match lookup {
+            Lookup::Found(image) => Ok(image),
+            Lookup::NoBundle => self.run_unbundled(),
+            Lookup::Missing(why) => {
+                log::info!("{why}");
+                let explain = |error: Error| if error.status == Status::NoCompiler { error.about(why) } else { error };
+                self.run_unbundled().map_err(explain)
+            }
+        }
+    }
+
+    fn run_unbundled(&self) -> Result<Image> {
         let driver_can_load = |image: &Image| match self.target {
             Target::Gpu { driver_major, .. } => image.needs_driver <= driver_major,
             Target::Host => true,
@@ -108,35 +156,21 @@ impl<'a> Job<'a> {
         if let Some(image) = self.key.and_then(cache::read).filter(driver_can_load) {
             return Ok(image);
         }
-        let image = self.compile()?;
+        let compiler: Box<dyn Compiler> = match self.target {
+            Target::Gpu { architecture, driver_major } => Box::new(nvrtc::Nvrtc::find(architecture, driver_major)?),
+            Target::Host => Box::new(host::HostCompiler::find()?),
+        };
+        let image = compiler.compile(self.source, self.name)?;
+        Counter::Compilations.increment();
+        log::debug!("compiled kernel '{}' for {:?}", image.name, self.target);
         // A header edited during the compile would leave new code under the old key.
         if let Some(key) = self.key.filter(|key| Key::of(self.source, self.name, self.target) == Some(*key)) {
             cache::write(key, &image);
         }
         Ok(image)
     }
-
-    fn compile(&self) -> Result<Image> {
-        let compiler: Box<dyn Compiler> = match self.target {
-            Target::Gpu { architecture, driver_major } => Box::new(nvrtc::Nvrtc::find(architecture, driver_major)?),
-            Target::Host => Box::new(host::HostCompiler::find()?),
-        };
-        let list = || compiler.list_kernels(self.source);
-        let mut image = match self.name {
-            Some(name) => compiler.build(self.source, &names::readable(name)).map_err(|error| match list() {
-                // The source compiles without the name, so the name is at fault.
-                Ok(kernels) => names::no_such_kernel(name, &kernels, Some(&error)),
-                Err(error_in_source) => error_in_source,
-            }),
-            None => compiler.build(self.source, &names::readable(names::choose_kernel(None, &list()?)?)),
-        }?;
-        image.signature.name_parameters(names::parameter_names(&self.source.text, &image.name));
-        Counter::Compilations.increment();
-        log::debug!("compiled kernel '{}' for {:?}", image.name, self.target);
-        Ok(image)
-    }
 }
 
-fn compile_error(log: &str) -> crate::base::Error {
+fn compile_error(log: &str) -> Error {
     error!(Compile, "the kernel does not compile:\n{}", log.trim_end())
 }

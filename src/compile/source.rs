@@ -4,13 +4,15 @@ use super::headers;
 use crate::base::{Result, ensure, error, text::Bytes};
 use once_cell::sync::Lazy;
 use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
-#[derive(Clone, Debug, Default)]
+/// Kernel lists hold it, by these names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Source {
     pub text: String,
     /// What error messages call it.

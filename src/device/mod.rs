@@ -263,12 +263,19 @@ pub fn open(name: DeviceName) -> Result<Arc<dyn Device>> {
         #[cfg(not(target_os = "linux"))]
         DeviceName::IsolatedCpu | DeviceName::IsolatedCuda(_) => {
             let remedy = name.in_process();
-            return Err(crate::base::error!(
-                Unsupported,
-                "cannot open {name}: isolated devices need Linux; use {remedy}"
-            ));
+            return Err(crate::base::error!(Unsupported, "cannot open {name}: {NO_ISOLATION}; use {remedy}"));
         }
     })
+}
+
+#[cfg(not(target_os = "linux"))]
+const NO_ISOLATION: &str = "isolated devices need Linux";
+
+pub fn worker_program() -> Result<std::path::PathBuf> {
+    #[cfg(target_os = "linux")]
+    return isolated::find_worker();
+    #[cfg(not(target_os = "linux"))]
+    Err(crate::base::error!(Unsupported, "{NO_ISOLATION}"))
 }
 
 /// A device's own view of an object that it made.

@@ -131,17 +131,18 @@ impl Programs {
         let load = |image| Program::load(&self.device, image).map(Arc::new);
         let entry = job.key().map(|key| self.entry(key)).unwrap_or_default();
         let mut cached = entry.lock();
-        match &*cached {
-            Some(Cached::Shared(program)) => Ok(program.clone()),
-            Some(Cached::Private(image)) => load(image.clone()),
+        let program = match &*cached {
+            Some(Cached::Shared(program)) => program.clone(),
+            Some(Cached::Private(image)) => load(image.clone())?,
             None => {
                 let image = Arc::new(job.run()?);
                 let program = load(image.clone())?;
                 *cached =
                     Some(if image.has_state() { Cached::Private(image) } else { Cached::Shared(program.clone()) });
-                Ok(program)
+                program
             }
-        }
+        };
+        job.note_use().map(|()| program)
     }
 
     fn entry(&self, key: Key) -> Entry {

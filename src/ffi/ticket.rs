@@ -65,8 +65,9 @@ pub unsafe extern "C" fn keel_ticket_poll(
     })
 }
 
-/// A file descriptor for poll or epoll, which becomes readable when the frame reaches the stage or fails;
-/// keel_ticket_poll then says which. It is the ticket's: do not close it, or use it after the ticket is released.
+/// A file descriptor for poll or epoll, or on Windows an event's HANDLE, which becomes ready when the frame reaches the
+/// stage or fails; keel_ticket_poll then says which. It is the ticket's: do not close it, or use it after the ticket is
+/// released.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_ticket_os_handle(
     ticket: keel_ticket,

@@ -2,10 +2,11 @@
 
 use super::{download, read_npy, upload, write_npy};
 use crate::array::{ArrayRef, HostArray, npy, png};
-use crate::base::{Result, ensure, error, os, try_zeroed};
+use crate::base::files::{file_error, replace_file};
+use crate::base::{Result, error, try_zeroed};
 use crate::client::Call;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 /// The contents tell the format, whatever the name.
@@ -44,28 +45,4 @@ pub fn save(call: &Call, array: &ArrayRef, path: &Path) -> Result {
         _ => Err(error!(InvalidArgument, "the name must end in .npy or .png")),
     };
     write().map_err(|error| error.about(format_args!("cannot save {}", path.display())))
-}
-
-/// Writes beside the file and renames, so that a failure leaves what was there.
-fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(file_error)?;
-    let old = target.metadata().ok();
-    ensure!(old.as_ref().is_none_or(|old| old.is_file()), File, "that is a folder or a device, not a file");
-    let folder = target.parent().unwrap_or(&target);
-    ensure!(folder.is_dir(), File, "the folder {} does not exist", folder.display());
-    if old.is_some() {
-        // Renaming would replace even a file that is write-protected.
-        File::options().write(true).open(&target).map_err(file_error)?;
-    }
-    let permissions = old.map_or_else(os::default_file_permissions, |old| old.permissions());
-    let mut file =
-        tempfile::Builder::new().prefix(".keel-").permissions(permissions).tempfile_in(folder).map_err(file_error)?;
-    let mut writer = BufWriter::new(file.as_file_mut());
-    write(&mut writer)?;
-    writer.into_inner().map_err(|failure| file_error(failure.into_error()))?;
-    file.persist(&target).map(drop).map_err(|failure| file_error(failure.error))
-}
-
-fn file_error(cause: io::Error) -> crate::base::Error {
-    error!(File, "{cause}")
 }

@@ -15,7 +15,7 @@ use crate::array::{ArrayRef, Layout};
 use crate::base::{Counter, Result, error, logging, process};
 use crate::base::{DeviceName, settings};
 use crate::client::{Client, Warning, Warnings};
-use crate::compile::host::HostCompiler;
+use crate::compile::{bundle, host::HostCompiler};
 use crate::workspace::{Handles, Summary};
 use once_cell::sync::Lazy;
 use parking_lot::{RwLock, RwLockReadGuard};
@@ -36,6 +36,7 @@ pub fn start() {
 pub fn open(device: Option<DeviceName>, queues_warnings: bool, label: Option<&str>) -> Result<Handle> {
     start();
     settings::check_environment()?;
+    bundle::chosen()?;
     let warnings = Warnings::new(queues_warnings)?;
     let name = match device.map_or_else(|| settings::DEVICE.get(), Ok)? {
         DeviceName::Auto => choose_device(&warnings)?,

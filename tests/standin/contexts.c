@@ -67,7 +67,8 @@ void destroy(Object *object) {
     for (Object *other = objects; other; other = other->next)
         if (other->owner == object) other->owner = NULL;
     if (object->kind == STREAM) discard_work(object);
-    if (object->kind != REGISTRATION) free(object->start);
+    if (object->kind == ALLOCATION) aligned_free(object->start);
+    else if (object->kind != REGISTRATION) free(object->start);
     free(object);
 }
 
@@ -89,6 +90,10 @@ static void reset(Context *context) {
 
 static void tear_down(void) {
     if (started_in != getpid()) return;
+#ifdef _WIN32
+    /* The other threads are dead by now, and one may have held it. */
+    lock = PTHREAD_MUTEX_INITIALIZER;
+#endif
     pthread_mutex_lock(&lock);
     torn_down = 1;
     if (violations) _exit(99);

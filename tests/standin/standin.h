@@ -6,7 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+#define API __declspec(dllexport)
+#define aligned_alloc(alignment, bytes) _aligned_malloc(bytes, alignment)
+#define aligned_free _aligned_free
+#else
 #define API __attribute__((visibility("default")))
+#define aligned_free free
+#endif
 
 enum {
     INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, DEINITIALIZED = 4, NO_DEVICE = 100, INVALID_DEVICE = 101,

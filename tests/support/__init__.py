@@ -6,7 +6,7 @@ def on(*targets):
     return pytest.mark.parametrize("target", targets)
 
 
-fresh, in_process, isolated = pytest.mark.fresh, pytest.mark.in_process, pytest.mark.isolated
+fresh, in_process, isolated, linux = pytest.mark.fresh, pytest.mark.in_process, pytest.mark.isolated, pytest.mark.linux
 
 SCALE = """__global__ void scale(double *x, double factor, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -8,7 +8,9 @@ from types import SimpleNamespace
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADER = re.sub(r"/\*.*?\*/|KEEL_ONLY_NOTES_DATA\s", "", (ROOT / "include/keel.h").read_text(), flags=re.S)
-library = c.CDLL(os.environ.get("KEEL_TEST_LIBRARY", str(ROOT / "target/release/libkeel.so")))
+IS_WINDOWS = os.name == "nt"
+LIBRARY = ROOT / ("target/x86_64-pc-windows-gnu/release/keel.dll" if IS_WINDOWS else "target/release/libkeel.so")
+library = c.CDLL(os.environ.get("KEEL_TEST_LIBRARY", str(LIBRARY)))
 
 K = SimpleNamespace(**{name: int(value) for name, value in re.findall(r"#define KEEL_(\w+) (-?\d+)", HEADER)})
 types = {"void": None, "char": c.c_char, "double": c.c_double, "size_t": c.c_size_t}

@@ -4,12 +4,14 @@ import ctypes as c
 
 import numpy as np
 
+from .abi import IS_WINDOWS
+
 LEDGER = ["streams", "events", "modules", "pools", "allocations", "registrations", "graphs", "retains", "violations"]
 
 
 class Driver:
     def __init__(self):
-        self.library = c.CDLL("libcuda.so.1")
+        self.library = c.CDLL("nvcuda.dll" if IS_WINDOWS else "libcuda.so.1")
         self.is_standin = hasattr(self.library, "standin_count")
 
     def call(self, name, *arguments):

@@ -5,7 +5,7 @@ mod symbols;
 pub use symbols::{ENTRY, Symbols};
 
 use super::{Compiler, Image, Source, compile_error, headers, names, signature};
-use crate::base::{Result, error, os, settings};
+use crate::base::{Result, ensure, error, os, settings};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -31,6 +31,11 @@ pub struct HostCompiler(PathBuf);
 
 impl HostCompiler {
     pub fn find() -> Result<Self> {
+        ensure!(
+            cfg!(target_os = "linux"),
+            NoCompiler,
+            "on Windows the cpu device holds and copies arrays, but runs no kernels; use an NVIDIA GPU, or Linux"
+        );
         let names = settings::CXX.get()?.map_or_else(|| vec!["g++".into(), "c++".into()], |chosen| vec![chosen]);
         let path = std::env::var_os("PATH").unwrap_or_default();
         let locate = |name: &PathBuf| match name.components().count() {
@@ -41,6 +46,10 @@ impl HostCompiler {
             let tried = crate::base::text::join(names.iter().map(|name| name.display()), ", ");
             error!(NoCompiler, "the cpu device needs a C++ compiler, and found none (tried {tried}); install g++, or set KEEL_CXX to its path")
         })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
     }
 
     /// Compiles the source, with `ending` after it, to `kernel.o` in a new folder.

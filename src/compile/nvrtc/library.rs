@@ -1,9 +1,9 @@
 //! NVRTC's C interface.
 
 use super::search;
-use crate::base::{Result, ensure, error, process};
+use crate::base::{Result, ensure, error, os, process};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr;
 
 type Handle = *mut c_void;
@@ -28,6 +28,7 @@ struct Functions {
 }
 
 pub struct Library {
+    pub file: PathBuf,
     pub version: (u32, u32),
     pub architectures: Vec<u32>,
     functions: Functions,
@@ -58,13 +59,13 @@ impl Library {
         // SAFETY: the types are those of nvrtc.h, each output has the room that NVRTC asked for, and the
         // libraries are leaked, so the functions stay mapped.
         unsafe {
-            let library = std::mem::ManuallyDrop::new(libloading::Library::new(file)?);
+            let library = std::mem::ManuallyDrop::new(os::load_library(file)?);
             let mut version = (0, 0);
             library.get::<unsafe extern "C" fn(*mut u32, *mut u32) -> c_int>("nvrtcVersion")?(
                 &mut version.0,
                 &mut version.1,
             );
-            std::mem::forget(libloading::Library::new(search::builtins_beside(file, version)));
+            std::mem::forget(os::load_library(&search::builtins_beside(file, version)));
 
             let mut count = 0;
             library.get::<Query>("nvrtcGetNumSupportedArchs")?(&mut count);
@@ -81,7 +82,7 @@ impl Library {
                 ptx: (*library.get("nvrtcGetPTXSize")?, *library.get("nvrtcGetPTX")?),
                 cubin: (*library.get("nvrtcGetCUBINSize")?, *library.get("nvrtcGetCUBIN")?),
             };
-            Ok(Self { version, architectures, functions })
+            Ok(Self { file: file.into(), version, architectures, functions })
         }
     }
 }

@@ -4,8 +4,9 @@ mod library;
 mod search;
 
 use super::binary::ptx;
+use super::bundle::Architecture;
 use super::{Compiler, Image, Signature, Source, compile_error, signature};
-use crate::base::{Result, error, process, settings};
+use crate::base::{Result, ensure, error, process, settings, text};
 use library::{Library, Program};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -15,10 +16,8 @@ pub(super) const PRELUDE: &str = include_str!("prelude.cuh");
 
 pub struct Nvrtc {
     library: &'static Library,
-    /// The newest architecture that this NVRTC knows and the GPU can run.
-    architecture: u32,
-    /// Whether that is the GPU's own. If not, the driver finishes the job from PTX.
-    exact: bool,
+    /// The GPU's own or, if this NVRTC does not know that, the newest PTX that the GPU can run.
+    architecture: Architecture,
 }
 
 impl Nvrtc {
@@ -39,16 +38,12 @@ impl Nvrtc {
                 }
             }
         }
-        let wheel = if driver_major == 12 {
-            "nvidia-cuda-nvrtc-cu12".into()
-        } else {
-            format!("\"nvidia-cuda-nvrtc=={driver_major}.*\"")
-        };
+        let wheel = if driver_major == 12 { "nvidia-cuda-nvrtc-cu12" } else { "\"nvidia-cuda-nvrtc==13.*\"" };
         let scope = if chosen.is_some() { "KEEL_NVRTC is set, so Keel tried only" } else { "Keel tried" };
         Err(error!(
             NoCompiler,
             "compiling CUDA C needs NVRTC, and no usable one was found. Install the CUDA toolkit or run pip install {wheel}, \
-             and if need be set KEEL_NVRTC to the library or its folder. PTX and cubins load without it. {scope}:\n  {}",
+             and if need be set KEEL_NVRTC to the library or its folder. Bundles, PTX and cubins load without it. {scope}:\n  {}",
             tried.join("\n  ")
         ))
     }
@@ -67,12 +62,28 @@ impl Nvrtc {
         }
         let architecture = library.architectures.iter().copied().filter(|known| *known <= gpu).max();
         let architecture = architecture.ok_or(format!("version {major}.{minor} no longer compiles for sm_{gpu}"))?;
-        Ok(Self { library, architecture, exact: architecture == gpu })
+        let kind = if architecture == gpu { Architecture::Cubin } else { Architecture::Ptx };
+        Ok(Self { library, architecture: kind(architecture) })
     }
 
-    fn compile(&self, source: &Source, probe: &str, expressions: &[&str]) -> Result<Program> {
-        let kind = if self.exact { "sm" } else { "compute" };
-        let mut options = vec![format!("-arch={kind}_{}", self.architecture), "-default-device".into()];
+    pub fn library(&self) -> &'static Library {
+        self.library
+    }
+
+    /// The same library, for another architecture.
+    pub fn aimed_at(&self, architecture: Architecture) -> Result<Self> {
+        let (library, (major, minor)) = (self.library, self.library.version);
+        ensure!(
+            library.architectures.contains(&architecture.number()),
+            InvalidArgument,
+            "NVRTC {major}.{minor} does not compile for {architecture}; it knows {}",
+            text::listing(library.architectures.iter().copied().map(Architecture::Cubin))
+        );
+        Ok(Self { library, architecture })
+    }
+
+    fn run(&self, source: &Source, probe: &str, expressions: &[&str]) -> Result<Program> {
+        let mut options = vec![format!("-arch={}", self.architecture), "-default-device".into()];
         options.extend(source.standard().is_none().then(|| "-std=c++17".into()));
         options.extend(source.preprocessor_options().chain(source.flags.iter().cloned()));
         let text = format!("{PRELUDE}{probe}{}", source.numbered_text());
@@ -92,14 +103,14 @@ impl Nvrtc {
 impl Compiler for Nvrtc {
     fn list_kernels(&self, source: &Source) -> Result<Vec<String>> {
         let _compiling = process::enter_compile()?;
-        let program = self.compile(source, "", &[])?;
+        let program = self.run(source, "", &[])?;
         Ok(ptx::read(&String::from_utf8_lossy(&program.ptx()?))?.kernels)
     }
 
     fn build(&self, source: &Source, name: &str) -> Result<Image> {
         let _compiling = process::enter_compile()?;
         let probe = format!("&__keel::__probe<decltype(__keel::__signature({name}))>");
-        let program = self.compile(source, signature::PROBE, &[name, &probe])?;
+        let program = self.run(source, signature::PROBE, &[name, &probe])?;
         let ptx = program.ptx()?;
         // The probe's mangled name lists the codes, each as Ly<digits>E.
         let lowered = program.lowered_name(&probe)?;
@@ -110,7 +121,7 @@ impl Compiler for Nvrtc {
             signature: Signature::decode(codes)?,
             variables: Some(ptx::read(&String::from_utf8_lossy(&ptx))?.variables),
             needs_driver: self.library.version.0,
-            code: if self.exact { program.cubin()? } else { ptx },
+            code: if matches!(self.architecture, Architecture::Cubin(_)) { program.cubin()? } else { ptx },
         })
     }
 }

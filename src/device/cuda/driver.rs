@@ -11,6 +11,7 @@ use cudarc::driver::sys::{
 use once_cell::sync::OnceCell;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
+const FILE: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 const OLDEST_VERSION: c_int = 12000;
 
 /// How the message of a fault ends. A worker leaves it off.
@@ -37,7 +38,7 @@ macro_rules! functions {
         impl Driver {
             fn resolve(library: &libloading::Library) -> Result<Self> {
                 let too_old = |name| error!(Driver, "the NVIDIA driver lacks {name}; install one for CUDA 12.0 or later");
-                // SAFETY: the types are those of cuda.h, and cudarc never unloads the library.
+                // SAFETY: the types are those of cuda.h, and the library is never unloaded.
                 Ok(unsafe {
                     Self {
                         $($name: *library.get(stringify!($name)).map_err(|_| too_old(stringify!($name)))?,)*
@@ -166,13 +167,27 @@ pub enum Presence {
     Absent(String),
 }
 
+#[cfg(not(windows))]
+fn load() -> Option<&'static libloading::Library> {
+    // SAFETY: loading the driver runs only its own initialisers; cudarc panics unless it is present.
+    unsafe { sys::is_culib_present().then(|| sys::culib()) }
+}
+
+/// cudarc would take any `cuda.dll` in the working folder or on the path.
+#[cfg(windows)]
+fn load() -> Option<&'static libloading::Library> {
+    use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
+    // SAFETY: loading the driver runs only its own initialisers.
+    let library = unsafe { Library::load_with_flags(FILE, LOAD_LIBRARY_SEARCH_SYSTEM32) }.ok()?;
+    Some(Box::leak(Box::new(library.into())))
+}
+
 /// Loads and starts the driver, once. A failure is tried again at the next call.
 pub fn presence() -> Result<&'static Presence> {
     static PRESENCE: OnceCell<Presence> = OnceCell::new();
     PRESENCE.get_or_try_init(|| {
-        // SAFETY: loading the driver runs only its own initialisers; cudarc panics unless it is present.
-        let Some(library) = (unsafe { sys::is_culib_present().then(|| sys::culib()) }) else {
-            return Ok(Presence::Absent("the NVIDIA driver (libcuda.so.1) is not installed".into()));
+        let Some(library) = load() else {
+            return Ok(Presence::Absent(format!("the NVIDIA driver ({FILE}) is not installed")));
         };
         let driver = Driver::resolve(library)?;
         // SAFETY: cuInit takes no pointer.

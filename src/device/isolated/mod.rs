@@ -15,6 +15,7 @@ mod stream;
 mod supervisor;
 pub mod worker;
 
+pub use process::find as find_worker;
 #[cfg(any(test, fuzzing))]
 pub use {board::read_garbled, protocol::parse_any};
 

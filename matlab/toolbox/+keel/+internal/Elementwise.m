@@ -1,4 +1,4 @@
-classdef Elementwise < keel.internal.Unsupported
+classdef Elementwise < keel.internal.Refusals
     % The element-wise functions, which a keel.Array runs and a keel.internal.Term traces.
     % A subclass has elementType(obj), which gives its keel_dtype.
 

@@ -1,12 +1,14 @@
 function found = folders()
-    % Where the headers and the library are: in a checkout that has been built, or in an installed tree.
+    % Where the headers and the library are: in the toolbox's archive, or in a checkout that has been built.
     found.Matlab = fileparts(fileparts(fileparts(fileparts(mfilename('fullpath')))));
     root = fileparts(found.Matlab);
-    found.Include = fullfile(root, 'include');
-    places = {fullfile(root, 'target', 'release'), fullfile(root, 'lib')};
-    hasLibrary = cellfun(@(place) isfile(fullfile(place, 'libkeel.so')) || isfile(fullfile(place, 'keel.dll')), places);
-    if ~any(hasLibrary)
-        error('keel:file', 'Keel''s library is not in %s; run "make" in %s first.', strjoin(places, ' or '), root);
+    [found.Include, found.Library] = deal(fullfile(found.Matlab, 'include'), fullfile(found.Matlab, 'lib'));
+    if ~isfolder(found.Include)
+        [found.Include, found.Library] = deal(fullfile(root, 'include'), fullfile(root, 'target', 'release'));
     end
-    found.Library = places{find(hasLibrary, 1)};
+    names = {'libkeel.so.0', 'keel.lib'};
+    if ~isfile(fullfile(found.Library, names{1 + ispc()}))
+        error('keel:file', ['Keel''s library is not in %s. Use the toolbox''s archive, which has it, ' ...
+                            'or on Linux run "make" in the checkout first.'], found.Library);
+    end
 end

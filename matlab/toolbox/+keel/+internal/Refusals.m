@@ -1,4 +1,4 @@
-classdef Unsupported
+classdef Refusals
     % Common functions that keel.Array lacks. Without these, the host's own would fail with no word of what to do.
 
     methods

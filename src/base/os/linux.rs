@@ -1,6 +1,4 @@
-//! The operating system's part, in one place.
-
-use super::{Result, error};
+use crate::base::{Result, error, process};
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
 use std::io::{self, Write};
@@ -19,6 +17,12 @@ pub fn at_fork_in_child(hook: unsafe extern "C" fn()) {
     unsafe { libc::pthread_atfork(None, None, Some(hook)) };
 }
 
+/// Linux lets threads run on through exit, where the hook deals with them.
+#[inline]
+pub fn is_tearing_down() -> bool {
+    false
+}
+
 /// Has every other thread pass a full memory fence.
 pub fn fence_all_threads() {
     const PRIVATE_EXPEDITED: libc::c_int = 8;
@@ -33,8 +37,18 @@ pub fn fence_all_threads() {
 
 pub fn is_main_thread() -> bool {
     // SAFETY: neither call has a precondition.
-    unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() }
+    unsafe { libc::syscall(libc::SYS_gettid) == i64::from(libc::getpid()) }
 }
+
+/// The main thread may never call Keel, but it is usually the one that loads it.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = {
+    extern "C" fn on_load() {
+        process::wait_for_compiles_when_main_thread_exits();
+    }
+    on_load
+};
 
 /// The host's available and total memory, in bytes.
 pub fn host_memory() -> (u64, u64) {
@@ -65,7 +79,17 @@ pub fn library_folder() -> Option<PathBuf> {
         let found = libc::dladdr(library_folder as *const libc::c_void, &mut info) != 0;
         (found && !info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname))?
     };
-    Some(Path::new(OsStr::from_bytes(name.to_bytes())).parent()?.to_owned())
+    // In one of Keel's own programs the name is whatever the program was called by.
+    let is_program = name.to_bytes() == std::env::args_os().next().unwrap_or_default().as_bytes();
+    let file = if is_program { std::env::current_exe().ok()? } else { OsStr::from_bytes(name.to_bytes()).into() };
+    Some(file.parent()?.to_owned())
+}
+
+/// # Safety
+/// The library's initialisers must be harmless.
+pub unsafe fn load_library(file: &Path) -> std::result::Result<libloading::Library, libloading::Error> {
+    // SAFETY: the caller's promise.
+    unsafe { libloading::Library::new(file) }
 }
 
 pub fn is_executable(path: &Path) -> bool {
@@ -82,8 +106,8 @@ pub fn ensure_private_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// What a new file gets before the umask applies.
-pub fn default_file_permissions() -> std::fs::Permissions {
-    std::fs::Permissions::from_mode(0o666)
+pub fn default_file_permissions() -> Option<std::fs::Permissions> {
+    Some(std::fs::Permissions::from_mode(0o666))
 }
 
 /// It is in memory, and goes with its last descriptor and mapping.

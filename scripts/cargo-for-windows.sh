@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs a cargo command for Windows, after `setup.sh windows`. Usage: cargo-for-windows.sh COMMAND [ARGS...]
+set -euo pipefail
+sysroot=$(cd "$(dirname "$0")/.." && pwd)/.tools/windows-sysroot
+
+flags=()
+[ ! -d "$sysroot" ] || flags=(--config "target.x86_64-pc-windows-gnu.rustflags=['--sysroot', '$sysroot']")
+exec cargo "$1" "${flags[@]}" --locked --target x86_64-pc-windows-gnu "${@:2}"

@@ -1,0 +1,32 @@
+//! Writing a file whole or not at all.
+
+use super::{Error, Result, ensure, error, os};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+/// Writes beside the file and renames, so that a failure leaves what was there.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(file_error)?;
+    let old = target.metadata().ok();
+    ensure!(old.as_ref().is_none_or(|old| old.is_file()), File, "that is a folder or a device, not a file");
+    let folder = target.parent().unwrap_or(&target);
+    ensure!(folder.is_dir(), File, "the folder {} does not exist", folder.display());
+    if old.is_some() {
+        // Renaming would replace even a file that is write-protected.
+        File::options().write(true).open(&target).map_err(file_error)?;
+    }
+    let mut builder = tempfile::Builder::new();
+    if let Some(permissions) = old.map(|old| old.permissions()).or_else(os::default_file_permissions) {
+        builder.permissions(permissions);
+    }
+    let mut file = builder.prefix(".keel-").tempfile_in(folder).map_err(file_error)?;
+    let mut writer = BufWriter::new(file.as_file_mut());
+    write(&mut writer)?;
+    writer.into_inner().map_err(|failure| file_error(failure.into_error()))?;
+    file.persist(&target).map(drop).map_err(|failure| file_error(failure.error))
+}
+
+pub fn file_error(cause: io::Error) -> Error {
+    error!(File, "{cause}")
+}

@@ -1,0 +1,5 @@
+//! The `keel` command.
+
+fn main() -> std::process::ExitCode {
+    keel::run_command()
+}
