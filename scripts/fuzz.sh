@@ -11,5 +11,6 @@ for target in "${targets[@]}"; do
     mkdir -p "build/fuzz/$target"
     # Sanitizers need a nightly Rust, and the parsers are safe code but for the ring.
     .tools/cargo/bin/cargo-fuzz run --sanitizer none --codegen-units 16 "$target" "build/fuzz/$target" "fuzz/inputs/$target" -- \
-        -max_total_time="$seconds" -timeout=5 -artifact_prefix="fuzz/inputs/$target/" -verbosity=0 -print_final_stats=1
+        -max_total_time="$seconds" -timeout=5 -malloc_limit_mb=256 -rss_limit_mb=512 \
+        -artifact_prefix="fuzz/inputs/$target/" -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

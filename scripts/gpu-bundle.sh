@@ -7,8 +7,8 @@ bundle=${1:?usage: gpu-bundle.sh FOLDER}
 rm -rf "$bundle"
 mkdir -p "$bundle"
 tar -c --exclude=__pycache__ --exclude='*.pdb' pyproject.toml include tests bench examples matlab dotnet/Keel.Tests/*.cs \
-    target/release/{libkeel.so,keel-worker} build/{bench,dotnet,examples,mex,standin,tests} | tar -x -C "$bundle"
-strip "$bundle"/target/release/*
+    target/release/{libkeel.so,libkeel.so.0,keel-worker,keel} build/{bench,dotnet,examples,mex,standin,tests} | tar -x -C "$bundle"
+strip "$bundle"/target/release/{libkeel.so,keel-worker,keel}
 ln -sf ../../target/release/{libkeel.so,keel-worker} "$bundle/build/dotnet/"
 cp scripts/run-on-gpu.sh "$bundle/run.sh"
 echo "$bundle is ready ($(du -sh "$bundle" | cut -f1)). On the GPU machine, run its run.sh."

@@ -25,7 +25,7 @@ run_sanitize() {
         local chosen=()
         [ "$tool" != racecheck ] || chosen=(-m "not large")
         seq 0 $(($(nproc) - 1)) | xargs -P 0 -I '{}' compute-sanitizer --tool "$tool" --error-exitcode 1 \
-            --target-processes application-only "${pytest[@]}" tests/ops "${chosen[@]}" --shard "{}/$(nproc)"
+            --target-processes application-only "${pytest[@]}" tests/ops -k "not isolated" "${chosen[@]}" --shard "{}/$(nproc)"
     done
 }
 

@@ -17,6 +17,8 @@ from support.client import Client  # noqa: E402
 from support.driver import Driver  # noqa: E402
 from support.process import ISOLATED, device_for, run  # noqa: E402
 
+collect_ignore = [] if IS_WINDOWS else ["windows"]
+
 IS_FRESH_PROCESS = "KEEL_TEST_FRESH" in os.environ
 LEAK_COUNTERS = ["clients", "handles", "device_bytes", "pinned_bytes"]
 

@@ -7,13 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import SCALE
+from support import SCALE, linux
 from support.abi import ROOT, K, counter, described, int64s, keel, library, returned, signatures, struct, types
 from support.client import Client, cover, host, refused
 from support.pipelines import Recording
 
 
 @pytest.mark.parametrize(("compiler", "language", "standard"), [("cc", "c", "c99"), ("c++", "c++", "c++11")])
+@linux("runs the compiler")
 def test_the_header_compiles_alone_and_twice(compiler, language, standard):
     command = [
         compiler,
@@ -30,12 +31,14 @@ def test_the_header_compiles_alone_and_twice(compiler, language, standard):
     assert subprocess.run([*command, "-I", ROOT / "include", "-"], input=source, text=True).returncode == 0
 
 
+@linux("reads ELF")
 def test_the_library_exports_the_header_and_links_no_cuda_or_cpp_runtime():
     path = ROOT / "target/release/libkeel.so"
     exported = subprocess.check_output(["nm", "-D", "--defined-only", "--format=just-symbols", path], text=True)
     assert set(exported.split()) == set(signatures)
     dynamic = subprocess.check_output(["readelf", "-d", path], text=True)
     assert "NODELETE" in dynamic
+    assert "soname: [libkeel.so.0]" in dynamic
     assert not re.search(r"NEEDED.*(cuda|nvrtc|stdc\+\+)", dynamic)
     assert keel.version() == K.VERSION
 

@@ -37,7 +37,9 @@ def test_stale_forged_and_wrong_kind_handles_are_told_apart(gpu):
     assert info(array).count == 4
 
 
+@on("cpu", "cuda", "standin")
 def test_closing_frees_everything_that_a_client_forgot(gpu):
+    gpu.compile(SCALE)
     before = [counter(name) for name in ("clients", "handles", "device_bytes", "pinned_bytes")]
     other = Client(gpu.id)
     array = other.zeros("u1", (1000,))

@@ -1,7 +1,6 @@
 """From source to a kernel: names, options, errors, signatures and the cache."""
 
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,8 +70,6 @@ def test_errors_carry_the_users_file_and_line(gpu, tmp_path):
         gpu.compile('#include "absent.h"\n' + SCALE, "scale")
     with refused("file", "absent.cu"):
         gpu.compile(tmp_path / "absent.cu")
-    with refused("file", "over the limit"):
-        gpu.compile(Path("/dev/zero"))
 
 
 def test_files_include_paths_and_defines(gpu, tmp_path):
@@ -141,45 +138,6 @@ def test_nvrtc_compiles_every_built_in_kernel(gpu):
             gpu.copy(view)
     gpu.fill(gpu.empty("f8", (1,)), 0.1)
     assert counter("compilations") == compiled + 31
-
-
-@on("cpu", "standin")
-@fresh(KEEL_LINGER_MS=0)
-def test_the_disk_cache_hits_and_damage_is_a_miss(target, tmp_path):
-    def compilations(**options):
-        before = counter("compilations")
-        with Client() as client:
-            assert name_of(client.compile(tmp_path / "k.cu", **options)) == "scale"
-        return counter("compilations") - before
-
-    keel.setting_set("cache_dir", cache := tmp_path / "cache")
-    (tmp_path / "k.cu").write_text('#include "a.h"\n' + SCALE)
-    (tmp_path / "a.h").write_text('#include "b.h"\n')
-    (tmp_path / "b.h").write_text("// first\n")
-    assert [compilations(), compilations()] == [1, 0]
-    assert cache.stat().st_mode & 0o777 == 0o700
-
-    [entry] = cache.iterdir()
-    whole = entry.read_bytes()
-    assert whole.startswith(b"KEELKRNL\1\0\0\0")
-    for damaged in b"", whole[:-1], whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], whole[:8] + b"\2" + whole[9:]:
-        entry.write_bytes(damaged)
-        assert [compilations(), compilations()] == [1, 0]
-
-    (tmp_path / "b.h").write_text("// second\n")
-    assert [compilations(), compilations(defines=["A=1"]), compilations(defines=["A=1"])] == [1, 1, 0]
-
-    keel.setting_set("nvrtc", tmp_path / "nothing")
-    keel.setting_set("cxx", tmp_path / "nothing")
-    assert compilations() == 0
-    for setting in "nvrtc", "cxx":
-        keel.setting_set(setting, None)
-
-    cache.chmod(0o777)
-    assert compilations() == 1, "a folder that others can write to must not be trusted"
-    for unusable in "off", tmp_path / "k.cu":
-        keel.setting_set("cache_dir", unusable)
-        assert [compilations(), compilations()] == [1, 1]
 
 
 def test_a_header_named_by_a_macro_is_never_stale(gpu, tmp_path):

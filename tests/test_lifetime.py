@@ -35,7 +35,7 @@ def wait_until(condition):
 
 
 def assert_nothing_remains(target, request):
-    wait_until(lambda: not any(name.startswith("keel") for name in thread_names()))
+    wait_until(lambda: not counter("threads") and not any(name.startswith("keel") for name in thread_names()))
     names = ["contexts_live", "threads", "device_bytes", "staging_bytes", "pinned_bytes", "handles"]
     assert {name: counter(name) for name in names} == dict.fromkeys(names, 0)
     if target != "cpu":
@@ -196,14 +196,16 @@ def test_a_write_that_a_reset_may_have_cut_off_is_never_read(target, driver, req
 
 @on("standin")
 @fresh(STANDIN_POOLS=0, KEEL_LINGER_MS=0)
-def test_without_pools_all_works_but_arrays_die_with_a_reset(target, driver, request):
+def test_without_pools_all_works_but_arrays_lose_their_values_in_a_reset(target, driver, request):
     with Client() as client:
         use_everything(client)
         assert "pools" not in driver.ledger()
         array = client.upload(np.ones(8))
         driver.reset()
         with refused("context_lost", "destroyed this array"):
-            client.fill(array, 0)
+            client.download(array)
+        client.fill(array, 2)
+        assert_array_equal(client.download(array), 2)
         use_everything(client)
     assert_nothing_remains(target, request)
 

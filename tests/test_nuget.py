@@ -1,4 +1,4 @@
-"""The packages from `make nuget`, restored from a folder into a new project outside the checkout."""
+"""The packages from `make dist`, restored from a folder into a new project outside the checkout."""
 
 import re
 import zipfile
@@ -10,7 +10,7 @@ from support.dotnet import dotnet, mono
 from support.process import BUILD
 
 CONFIG = f"""<configuration>
-  <packageSources><clear /><add key="keel" value="{BUILD / "nuget"}" /></packageSources>
+  <packageSources><clear /><add key="keel" value="{BUILD / "dist"}" /></packageSources>
 </configuration>"""
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup>
@@ -59,5 +59,5 @@ def test_the_nvrtc_package_is_all_that_a_pc_with_a_driver_needs(target, tmp_path
     build(tmp_path, "net8.0", ["Keel", "Keel.Nvrtc"], program)
     maps = dotnet([tmp_path / "out/App.dll"], target, KEEL_NVRTC="", KEEL_CACHE_DIR="off")
     assert f"{tmp_path}/out/runtimes/linux-x64/native/libnvrtc.so.13" in maps
-    [package] = (BUILD / "nuget").glob("Keel.Nvrtc.*.nupkg")
+    [package] = (BUILD / "dist").glob("Keel.Nvrtc.*.nupkg")
     assert b"NVIDIA" in zipfile.ZipFile(package).read("License.txt")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
-from support import fresh, on
+from support import fresh, linux, on
 from support.abi import K, counter, int64s, keel
 from support.client import Client, host, random_values, refused
 from support.process import thread_names
@@ -131,6 +131,7 @@ def test_clients_transfer_at_the_same_time(gpu):
 
 @on("cuda", "standin")
 @fresh(KEEL_TRANSFER_THREADS=6, OPENBLAS_NUM_THREADS=1)
+@linux("reads /proc")
 def test_helper_threads_sleep_when_idle(gpu):
     values = random_values("u1", (40 * MIB,))
     assert np.array_equal(gpu.download(gpu.upload(values)), values)

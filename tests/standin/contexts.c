@@ -18,7 +18,13 @@ static long violations, fail_countdown, next_id;
 static char fail_function[64];
 
 int setting(const char *name, int fallback) {
+#ifdef _WIN32
+    /* getenv would read this DLL's own copy, made when it was loaded. */
+    unsigned long GetEnvironmentVariableA(const char *, char *, unsigned long);
+    char text[32], *value = GetEnvironmentVariableA(name, text, sizeof text) ? text : NULL;
+#else
     const char *value = getenv(name);
+#endif
     return value ? atoi(value) : fallback;
 }
 

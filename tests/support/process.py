@@ -3,9 +3,10 @@
 import os
 import subprocess
 
-from .abi import ROOT, library
+from .abi import IS_WINDOWS, LIBRARY, ROOT, library
 
 BUILD = ROOT / "build"
+COMMAND = LIBRARY.with_name("keel.exe" if IS_WINDOWS else "keel")
 ISOLATED = "KEEL_TEST_PREFIX"
 
 
@@ -34,7 +35,7 @@ def run(command, target, *, timeout=240, status=0, cwd=None, **variables):
 
 def thread_names():
     names = []
-    for task in os.listdir("/proc/self/task"):
+    for task in [] if IS_WINDOWS else os.listdir("/proc/self/task"):
         try:
             with open(f"/proc/self/task/{task}/comm") as name:
                 names.append(name.read().strip())

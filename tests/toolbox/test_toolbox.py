@@ -166,7 +166,7 @@ def test_setup_builds_the_gateway_in_a_fresh_tree_and_mex_builds_a_users_file(ta
     setup = f"cd '{tree}/matlab'; keel_setup; cd '{tmp_path}';"
     assert 'run "make"' in octave(f"try, {setup} catch failure, disp(failure.message); end", target, [])
 
-    (tree / "lib").mkdir(), shutil.copy(ROOT / "target/release/libkeel.so", tree / "lib")
+    (tree / "target").symlink_to(ROOT / "target")
     shutil.copy(ROOT / "tests/matlab/author.c", tmp_path)
     shutil.copy(ROOT / "examples/free_memory.c", tmp_path / "f.cpp")
     code = f"""{setup} keel.mex('author.c'); keel.mex('f.cpp');

@@ -53,7 +53,7 @@ public readonly unsafe struct Ticket : IDisposable
     }
 
     /// <summary>Completes when the frame has come this far. No thread waits for it. Cancelling ends the wait, and not the frame.</summary>
-    public Task WaitAsync(Stage stage = Stage.Done, CancellationToken cancellation = default) => TicketWatcher.WhenReached(this, stage, cancellation);
+    public Task WaitAsync(Stage stage = Stage.Done, CancellationToken cancellation = default) => Waiter.WhenReached(this, stage, cancellation);
 
     /// <summary>An output where it landed on the host, with no copy. It is valid until the ticket is disposed.</summary>
     public HostView<T> View<T>(string name) where T : unmanaged

@@ -3,7 +3,7 @@
 //! Neither side makes a system call while both are busy. The worker takes all that has gathered as one batch, and
 //! sleeps only after a pause.
 
-use crate::base::{Pages, Result, ensure, try_zeroed};
+use crate::base::{Pages, Result, ensure};
 use rustix::thread::futex;
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
@@ -125,8 +125,15 @@ impl<const BYTES: usize> Ring<BYTES> {
         self.fill(&mut length, &mut wait)?;
         let length = u64::from_ne_bytes(length);
         ensure!(length <= MAX_MESSAGE_BYTES, KernelFault, "a message between host and worker has a garbled length");
-        let mut message = try_zeroed(length as usize, "a message between host and worker")?;
-        self.fill(&mut message, &mut wait).map(|()| message)
+        // It grows as the bytes come, so a length that is a lie costs no memory.
+        let mut message = Vec::new();
+        while message.len() < length as usize {
+            let (start, more) = (message.len(), BYTES.min(length as usize - message.len()));
+            ensure!(message.try_reserve(more).is_ok(), OutOfMemory, "no memory for a message between host and worker");
+            message.resize(start + more, 0);
+            self.fill(&mut message[start..], &mut wait)?;
+        }
+        Ok(message)
     }
 
     fn fill(&self, mut rest: &mut [u8], wait: &mut impl FnMut() -> Result) -> Result {
@@ -176,4 +183,15 @@ fn messages_longer_than_the_ring_arrive_whole_and_in_order() {
         (0..300).for_each(|number| assert_eq!(board.answers.read(wait).unwrap(), message(number)));
     });
     assert!(board.answers.is_empty());
+}
+
+#[test]
+fn a_length_that_is_a_lie_is_refused_or_waited_out() {
+    for (length, expected) in [(MAX_MESSAGE_BYTES, "gone"), (MAX_MESSAGE_BYTES + 1, "garbled length")] {
+        let mut bytes = [0; 64];
+        bytes[..8].copy_from_slice(&length.to_ne_bytes());
+        let ring = Ring { written: Count(8.into()), read: Count(0.into()), bytes: UnsafeCell::new(bytes) };
+        let failure = ring.read(|| Err(crate::base::error!(Timeout, "the other side has gone"))).unwrap_err();
+        assert!(failure.message.contains(expected), "{failure}");
+    }
 }

@@ -1,0 +1,2 @@
+#define SEVEN 7
+struct Pair { int a, b; };
