@@ -100,7 +100,9 @@ def test_an_application_runs_from_a_bundle_of_what_it_used(target, tmp_path):
     + [(86, 12040, "newer driver.*--cuda 12")],
 )
 @fresh
-def test_a_cubin_serves_its_own_generation_and_a_miss_says_why(target, tmp_path, monkeypatch, gpu_is, driver_is, pattern):
+def test_a_cubin_serves_its_own_generation_and_a_miss_says_why(
+    target, tmp_path, monkeypatch, gpu_is, driver_is, pattern
+):
     precompile(write(tmp_path / "scale.cu", SCALE), "-a", "75,86", "-o", tmp_path / "bundle")
     use_only(tmp_path / "bundle")
     monkeypatch.setenv("STANDIN_ARCHITECTURE", str(gpu_is))
@@ -121,7 +123,7 @@ def test_each_released_format_still_opens_whole(target, bundle):
     with Client() as gpu:
         kernel = gpu.compile(STORED / "every_type.cu", "stored::every_type<float>", defines=["GAIN=2"])
         about = [described(keel.kernel_parameter, "parameter_info", kernel, index) for index in range(17)]
-        names = "F32 BOOL I8 I16 I32 I64 U8 U16 U32 U64 F16 F64 F32 I8".split()
+        names = ["F32", "BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "F16", "F64", "F32", "I8"]
         assert [each.dtype for each in about] == [getattr(K, name) for name in names] + [0, 0, K.I32]
         assert (about[0].name, about[1].flags, about[12].lanes, about[15].bytes) == (b"out", 3, 4, 8)
         gpu.set_constant(kernel, "stored::offset", np.float32([0.5]))

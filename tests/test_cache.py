@@ -14,6 +14,7 @@ from support.process import run
 
 pytestmark = in_process("the host compiles, whatever the device")
 
+
 @on("cpu", "standin")
 @fresh(KEEL_LINGER_MS=0)
 @linux("checks modes")
@@ -88,4 +89,9 @@ def test_eight_processes_share_a_folder_that_is_damaged_full_or_read_only(tmp_pa
     # Each of the eight asks for two kernels, twice.
     assert compilations.pop("truncated all along") > 2
     assert compilations.pop("cold") in range(2, 17)
-    assert compilations == {"warm": 0, "read-only": 0, "read-only with one cut short": 16, "full with one cut short": 16}
+    assert compilations == {
+        "warm": 0,
+        "read-only": 0,
+        "read-only with one cut short": 16,
+        "full with one cut short": 16,
+    }

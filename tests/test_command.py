@@ -10,7 +10,9 @@ from support.process import BUILD, COMMAND, device_for, run
 
 
 def info(target, *arguments, **options):
-    return dict(re.findall(r"^(\w+) +(.*(?:\n +.*)*)", run([COMMAND, "info", *arguments], target, **options).stdout, re.M))
+    return dict(
+        re.findall(r"^(\w+) +(.*(?:\n +.*)*)", run([COMMAND, "info", *arguments], target, **options).stdout, re.M)
+    )
 
 
 def test_info_lists_the_tools_and_runs_a_kernel(target):
@@ -25,7 +27,10 @@ def test_info_lists_the_tools_and_runs_a_kernel(target):
 @on("cuda")
 def test_a_machine_with_only_a_driver_is_tested_with_ptx(target):
     rows = info(target, KEEL_NVRTC="nowhere")
-    assert ("pip install" in rows["NVRTC"], "from PTX, for lack of NVRTC, gave the right" in rows["Test"]) == (True, True)
+    assert ("pip install" in rows["NVRTC"], "from PTX, for lack of NVRTC, gave the right" in rows["Test"]) == (
+        True,
+        True,
+    )
 
 
 @on("standin")

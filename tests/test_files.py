@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
-from skimage import data
+from support import linux
 from support.abi import keel, returned
 from support.client import CODES, random_values, refused
 
@@ -69,7 +69,10 @@ def test_png_of_every_depth_and_colour_loads_and_saves(gpu, tmp_path, dtype, cha
     assert Image.open(path).size == (7, 5)
 
 
+@linux("needs scikit-image")
 def test_photographs_palettes_and_bitmaps_agree_with_pillow(gpu, tmp_path):
+    from skimage import data
+
     photograph, path = Image.fromarray(data.astronaut()), tmp_path / "a.png"
     for picture, options, mode in [
         (photograph, {}, "RGB"),
@@ -119,7 +122,7 @@ def test_oversized_foreign_and_missing_files_are_named(gpu, tmp_path):
         path.write_bytes(contents)
         with refused(status, pattern):
             gpu.load(path)
-    for missing, pattern in [(tmp_path / "none.npy", "none.npy: No such file"), (tmp_path, "directory")]:
+    for missing, pattern in [(tmp_path / "none.npy", "none.npy: .*os error 2"), (tmp_path, "(directory|denied)")]:
         with refused("file", pattern):
             gpu.load(missing)
 

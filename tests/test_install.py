@@ -18,7 +18,9 @@ needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git
 
 
 def shell(script, folder, **options):
-    return run(["bash", "-ec", script], "cpu", cwd=folder, **({"LD_LIBRARY_PATH": "", "MAKEFLAGS": ""} | options)).stdout
+    return run(
+        ["bash", "-ec", script], "cpu", cwd=folder, **({"LD_LIBRARY_PATH": "", "MAKEFLAGS": ""} | options)
+    ).stdout
 
 
 def only(pattern):
@@ -39,7 +41,9 @@ def check_tree(prefix, folder, lib="lib"):
     assert len(re.findall(rf"libkeel\.so\.0 => {prefix}/", needed)) == 2
     for device in "cpu", "isolated:cpu":
         assert len(shell("build/inspect in.png out.png", folder, KEEL_DEVICE=device).splitlines()) > 20
-        assert f"right result on {device}" in shell("keel info", folder, KEEL_DEVICE=device, PATH=f"{prefix}/bin:{os.environ['PATH']}")
+        assert f"right result on {device}" in shell(
+            "keel info", folder, KEEL_DEVICE=device, PATH=f"{prefix}/bin:{os.environ['PATH']}"
+        )
 
 
 def test_a_staged_install_can_be_moved_and_repeated(tmp_path):
@@ -50,7 +54,9 @@ def test_a_staged_install_can_be_moved_and_repeated(tmp_path):
     symbols = shell("nm -D --defined-only --format=just-symbols moved/lib/*/libkeel.so", tmp_path).split()
     assert {symbol.split("_")[0] for symbol in symbols} == {"keel"}
 
-    (tmp_path / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.16)\nproject(T C)\nfind_package(Keel 99 REQUIRED)")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(T C)\nfind_package(Keel 99 REQUIRED)"
+    )
     assert "not accepted" in shell("cmake -B newer -DCMAKE_PREFIX_PATH=$PWD/moved 2>&1", tmp_path, status=1)
 
 
@@ -63,7 +69,9 @@ def quick_build(tmp_path_factory):
     def install(source, prefix):
         (source / "target").symlink_to(target)
         variables = {f"CARGO_PROFILE_RELEASE_{name}": value for name, value in settings.items()}
-        shell(f"make install PREFIX='{prefix}'", source, timeout=1200, **variables)
+        shell(
+            f"cargo clean --release -p keel-cuda && make install PREFIX='{prefix}'", source, timeout=1200, **variables
+        )
 
     return install
 

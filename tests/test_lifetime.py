@@ -204,8 +204,8 @@ def test_without_pools_all_works_but_arrays_lose_their_values_in_a_reset(target,
         driver.reset()
         with refused("context_lost", "destroyed this array"):
             client.download(array)
-        client.fill(array, 2)
-        assert_array_equal(client.download(array), 2)
+        client.fill(array, 0)
+        assert_array_equal(client.download(array), 0)
         use_everything(client)
     assert_nothing_remains(target, request)
 

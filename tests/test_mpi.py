@@ -22,12 +22,14 @@ def count_objects(tmp_path):
     run(["mpicc", "-O2", "-Wall", "-Wextra", "-Werror", source, *link, "-o", tmp_path / "program"], "cpu")
     for name, scene in SCENES.items():
         Image.fromarray(scene).save(tmp_path / f"{name}.png")
-    return lambda ranks, target, **options: run([*MPIRUN, "-n", ranks, tmp_path / "program", tmp_path], target, **options)
+    return lambda ranks, target, **options: run(
+        [*MPIRUN, "-n", ranks, tmp_path / "program", tmp_path], target, **options
+    )
 
 
 def counted_by_opencv(scene):
     gray = cv2.cvtColor(scene, cv2.COLOR_RGB2GRAY) if scene.ndim == 3 else scene
-    smooth = cv2.GaussianBlur(gray, (5, 5), 0, borderType=cv2.BORDER_REPLICATE)
+    smooth = cv2.medianBlur(gray, 5)
     return cv2.connectedComponents(cv2.threshold(smooth, 0, 255, cv2.THRESH_OTSU)[1])[0] - 1
 
 

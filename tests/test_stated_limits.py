@@ -1,4 +1,4 @@
-"""Each limit in docs/safety.md is refused at once, and by name."""
+"""Each limit in docs/promises.md is refused at once, and by name."""
 
 import os
 import time
@@ -27,7 +27,7 @@ def test_what_is_over_a_limit_is_refused_at_once(gpu, tmp_path):
     header = npy_with_header(f"{{'descr': '|u1', 'fortran_order': False, 'shape': ({2**40},), }}")
 
     def gaussian(width):
-        keel.image_gaussian(gpu.handle, gpu.empty("u1", (1, width)), 3, 3, 0, 0, None, 0, None)
+        gpu.make(keel.image_gaussian, gpu.empty("u1", (1, width)), 3, 3, 0, 0, None, 0)
 
     def with_bundle(path):
         keel.setting_set("bundle", path)

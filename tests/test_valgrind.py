@@ -13,12 +13,19 @@ VALGRIND += ["--show-leak-kinds=definite", "--fair-sched=yes", "--child-silent-a
 @on("cpu")
 @pytest.mark.parametrize(
     "program",
-    ["tests/frame_loop 20", "tests/ring 20", "tests/two_cameras 20", "examples/scale", "examples/inspect in.png out.png"]
+    [
+        "tests/frame_loop 20",
+        "tests/ring 20",
+        "tests/two_cameras 20",
+        "examples/scale",
+        "examples/inspect in.png out.png",
+    ]
     + [f"tests/exits {scenario}" for scenario in ["live", "lingering", "finalizer", "transferring", "forking"]],
 )
 def test_a_program_is_clean(target, program, tmp_path):
     Image.fromarray(data.coins()[:60, :80]).save(tmp_path / "in.png")
-    run([*VALGRIND, *f"{BUILD}/{program}".split()], target, cwd=tmp_path)
+    # A forked child has no other thread, so all that those held looks lost.
+    run([*VALGRIND, *["--leak-check=no"] * ("forking" in program), *f"{BUILD}/{program}".split()], target, cwd=tmp_path)
 
 
 @on("standin")

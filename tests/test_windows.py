@@ -27,7 +27,9 @@ def test_the_dll_exports_the_header_and_needs_only_the_system():
     headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BUILT / "keel.dll"], text=True)
     exports = headers.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0]
     assert set(re.findall(r"\] +(\w+)$", exports, re.M)) == set(signatures)
-    system = r"(?i)(api-ms-win-.*|kernel32|ntdll|msvcrt|advapi32|bcryptprimitives|ole32|shell32|userenv|ws2_32|combase)\.dll"
+    system = (
+        r"(?i)(api-ms-win-.*|kernel32|ntdll|msvcrt|advapi32|bcryptprimitives|ole32|shell32|userenv|ws2_32|combase)\.dll"
+    )
     assert [name for name in re.findall(r"DLL Name: (.*)", headers) if not re.fullmatch(system, name)] == []
 
 
@@ -79,7 +81,14 @@ def test_the_archive_builds_a_program_with_cmake(wine, tmp_path):
     assert "AppData\\Local\\keel: " in wine.run([tree / "bin/keel.exe", "cache"]).stdout
 
 
-@pytest.mark.parametrize("method", ["Awaiting.FramesComeBackInTheOrderOfTheCalls", "Arrays.EveryElementTypeRoundTrips", "Lifetime.MainMayEndWithLiveObjects"])
+@pytest.mark.parametrize(
+    "method",
+    [
+        "Awaiting.FramesComeBackInTheOrderOfTheCalls",
+        "Arrays.EveryElementTypeRoundTrips",
+        "Lifetime.MainMayEndWithLiveObjects",
+    ],
+)
 def test_dotnet_runs_there_on_the_packages_library(wine, tmp_path, method):
     for file in (BUILD / "dotnet").glob("Keel.*"):
         shutil.copy(file, tmp_path)

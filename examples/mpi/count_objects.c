@@ -47,7 +47,7 @@ static int32_t count_objects(keel_client gpu, const char *path) {
     const int failed = keel_mark(gpu, &mark) || keel_array_load(gpu, path, &picture) || keel_array_describe(picture, &info) ||
                        (info.rank == 3 && keel_image_convert_color(gpu, picture, info.shape[2] == 4 ? KEEL_COLOR_RGBA : KEEL_COLOR_RGB,
                                                                    KEEL_COLOR_GRAY, 0, &picture)) ||
-                       keel_image_gaussian(gpu, picture, 5, 5, 0, 0, NULL, 0, &smooth) ||
+                       keel_image_median(gpu, picture, 5, NULL, 0, &smooth) ||
                        keel_image_threshold_otsu(gpu, smooth, NULL, 0, &bright) || keel_image_components(gpu, bright, NULL, NULL, &found) ||
                        keel_download(gpu, found.count, &answer);
     if (failed) fprintf(stderr, "%s: %s\n", path, keel_last_error());

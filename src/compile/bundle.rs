@@ -42,7 +42,7 @@ impl Fingerprint {
     pub fn of(source: &Source, name: Option<&str>) -> Option<Self> {
         let plain = |text: &[u8]| text.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>();
         let mut headers: Vec<_> =
-            source.included_files()?.into_iter().map(|(name, text)| (name, plain(&text))).collect();
+            source.included_files()?.into_iter().map(|header| (header.name, plain(&header.bytes))).collect();
         headers.sort();
         headers.dedup();
         let name = name.map(|name| names::readable(name).replace(' ', ""));

@@ -24,8 +24,15 @@ pub struct Source {
     pub flags: Vec<String>,
 }
 
-/// A user's header: its name in the `#include`, and its bytes.
-pub type Included = (String, Vec<u8>);
+/// A user's header.
+#[derive(Serialize)]
+pub struct Included {
+    /// As the `#include` has it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    #[serde(skip)]
+    path: PathBuf,
+}
 
 impl Source {
     pub fn from_text(text: &str) -> Result<Self> {
@@ -103,12 +110,21 @@ impl Source {
                     if seen.insert(path.canonicalize().ok()?) {
                         let bytes = read_limited(&path, MAX_SOURCE_BYTES).ok()?;
                         pending.push((String::from_utf8_lossy(&bytes).into_owned(), path.parent().map(Path::to_owned)));
-                        files.push((name.to_owned(), bytes));
+                        files.push(Included { name: name.into(), bytes, path });
                     }
                 }
             }
         }
         Some(files)
+    }
+
+    /// NVRTC for Windows cannot open a path that is not ASCII, so it is handed these headers by name, with their text.
+    /// A name that stands for different files is left out, and fails.
+    pub(super) fn headers_out_of_reach(&self) -> Vec<(String, String)> {
+        let all = cfg!(windows).then(|| self.included_files()).flatten().unwrap_or_default();
+        let is_clear = |one: &Included| all.iter().all(|other| other.name != one.name || other.bytes == one.bytes);
+        let stranded = all.iter().filter(|header| !header.path.as_os_str().is_ascii() && is_clear(header));
+        stranded.map(|header| (header.name.clone(), decode(&header.bytes).replace('\u{feff}', ""))).collect()
     }
 
     /// Keel's stand-ins for standard headers, less those that the user has the real thing for.

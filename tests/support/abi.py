@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADER = re.sub(r"/\*.*?\*/|KEEL_ONLY_NOTES_DATA\s", "", (ROOT / "include/keel.h").read_text(), flags=re.S)
+HEADER = re.sub(r"/\*.*?\*/|^KEEL_ONLY_NOTES_DATA\s", "", (ROOT / "include/keel.h").read_text(), flags=re.S | re.M)
 IS_WINDOWS = os.name == "nt"
 LIBRARY = ROOT / ("target/x86_64-pc-windows-gnu/release/keel.dll" if IS_WINDOWS else "target/release/libkeel.so")
 library = c.CDLL(os.environ.get("KEEL_TEST_LIBRARY", str(LIBRARY)))

@@ -3,7 +3,7 @@
 import shutil
 
 from .abi import ROOT
-from .process import run
+from .process import BUILD, run
 
 DOTNET = shutil.which("dotnet", path=ROOT / ".tools/dotnet") or shutil.which("dotnet")
 QUIET = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": 1, "DOTNET_CLI_TELEMETRY_OPTOUT": 1, "DOTNET_NOLOGO": 1}
@@ -20,3 +20,29 @@ def mono(arguments, target, **options):
     output = run(["mono", *arguments], target, **options).stdout
     print(output)
     return output
+
+
+CONFIG = f"""<configuration>
+  <packageSources><clear /><add key="keel" value="{BUILD / "dist"}" /></packageSources>
+</configuration>"""
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>{framework}</TargetFramework><OutputType>Exe</OutputType><LangVersion>12</LangVersion>
+    <UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit>{properties}
+  </PropertyGroup>
+  <ItemGroup>{items}</ItemGroup>
+</Project>"""
+MONO_API = "/usr/lib/mono/4.8-api"
+WITH_MONO = f"""<FrameworkPathOverride>{MONO_API}</FrameworkPathOverride>
+    <AutomaticallyUseReferenceAssemblyPackages>false</AutomaticallyUseReferenceAssemblyPackages>"""
+
+
+def build(folder, framework, packages, program):
+    """A new project on the packages of `make dist`."""
+    items = "".join(f'<PackageReference Include="{name}" Version="*" />' for name in packages)
+    items += f'<Reference Include="{MONO_API}/Facades/netstandard.dll" />' * (framework == "net48")
+    project = PROJECT.format(framework=framework, items=items, properties=WITH_MONO * (framework == "net48"))
+    for name, text in {"nuget.config": CONFIG, "App.csproj": project, "App.cs": program}.items():
+        (folder / name).write_text(text)
+    command = ["build", "-o", "out", "-v", "quiet", "--disable-build-servers"]
+    dotnet(command, "cpu", cwd=folder, NUGET_PACKAGES=folder / "packages")

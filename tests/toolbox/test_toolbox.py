@@ -1,7 +1,6 @@
 """The MATLAB toolbox under real Octave. Each script here runs in a process of its own, with Octave as its oracle."""
 
 import os
-import re
 import shutil
 import subprocess
 from fractions import Fraction
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import skimage.data
-from support import SCALE, on
+from support import on
 from support.abi import ROOT
 from support.octave import FOLDERS, octave
 
@@ -182,20 +181,3 @@ def test_setup_builds_the_gateway_in_a_fresh_tree_and_mex_builds_a_users_file(ta
 @on("cpu")
 def test_a_mex_file_says_when_the_toolbox_is_missing(target):
     octave("assert_error(@() author('', 1), 'keel:no_toolbox', 'keel_setup')", target, FOLDERS[1:])
-
-
-@on("cpu")
-def test_the_manuals_code_runs(target, tmp_path):
-    def blocks(page, language):
-        return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-
-    blur, _, scaled = blocks("mex.md", "c")
-    arrays, kernels, frames = blocks("matlab.md", "matlab")
-    for name, text in {"blur.c": blur, "scaled.c": scaled, "scale.cu": SCALE}.items():
-        (tmp_path / name).write_text(text)
-    code = f"""keel.mex('blur.c'); keel.mex('scaled.c'); assert_equal(blur(ones(9, 'single')), ones(9, 'single'), 4);
-        assert_equal(scaled(scaled(1:3)), [4, 8, 12]);
-        {arrays.replace("run matlab/keel_setup.m", "")} assert(abs(total / 2e6 - 1.2553) < 0.01);
-        X = keel.Array(1:3); {kernels} assert_equal(X, [2, 4, 6]);
-        frame = 200 * ones(20, 'uint8'); {frames} assert(table(1:2), [400, 0])"""
-    octave(code, target, cwd=tmp_path)

@@ -87,7 +87,12 @@ impl Nvrtc {
         options.extend(source.standard().is_none().then(|| "-std=c++17".into()));
         options.extend(source.preprocessor_options().chain(source.flags.iter().cloned()));
         let text = format!("{PRELUDE}{probe}{}", source.numbered_text());
-        let program = Program::new(self.library, &text, &source.supplied_headers().collect::<Vec<_>>())?;
+        let users = source.headers_out_of_reach();
+        let mut headers: BTreeMap<_, _> = users.iter().map(|(name, text)| (&**name, &**text)).collect();
+        for (name, text) in source.supplied_headers() {
+            headers.insert(name, text);
+        }
+        let program = Program::new(self.library, &text, &Vec::from_iter(headers))?;
         let compiled = program.compile(expressions, &options)?;
         let log = program.log()?;
         if !compiled {

@@ -1,0 +1,113 @@
+"""The README and the manual: every block of code runs, every link leads somewhere, and the chart is the table's."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+from PIL import Image
+from skimage import data
+from support import SCALE
+from support.abi import ROOT
+from support.dotnet import DOTNET, QUIET, build, dotnet
+from support.octave import octave
+from support.process import BUILD, run
+
+PAGES = {page.stem: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PROGRAMS = sorted((ROOT / "tests/manual").glob("*.c"))
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.S | re.M)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    Image.fromarray(data.coins()).save(tmp_path / "coins.png")
+    return tmp_path
+
+
+def test_every_block_has_a_test_here():
+    found = {
+        (name, kind) for name, page in PAGES.items() for kind in re.findall(r"^```(.*)", page.read_text(), re.M)[::2]
+    }
+    tested = {(program.stem, "c") for program in PROGRAMS} | {("README", kind) for kind in ("sh", "matlab", "csharp")}
+    tested |= {("mex", "c"), ("matlab", "matlab"), ("dotnet", "csharp"), ("deployment", "sh")}
+    assert found - tested == {("mex", "cuda")}, "that one shows the code that Keel replaces"
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
+def test_the_c_runs(program, folder):
+    for number, block in enumerate(blocks(program.stem, "c"), 1):
+        assert f'#include "{number}.inc"' in program.read_text()
+        (folder / f"{number}.inc").write_text(block)
+    link = [f"-L{ROOT}/target/release", f"-Wl,-rpath,{ROOT}/target/release", "-lkeel"]
+    run(["cc", "-Wall", "-Werror", "-I.", f"-I{ROOT}/include", program, *link, "-o", "program"], "cpu", cwd=folder)
+    run([folder / "program"], "cpu", cwd=folder)
+
+
+def test_the_matlab_and_mex_files_run(folder):
+    [blur, scaled], [first], [arrays, kernels, frames] = (
+        blocks("mex", "c"),
+        blocks("README", "matlab"),
+        blocks("matlab", "matlab"),
+    )
+    for name, text in {"blur.c": blur, "scaled.c": scaled, "scale.cu": SCALE}.items():
+        (folder / name).write_text(text)
+    code = f"""{arrays} assert(abs(total / 2e6 - 1.2553) < 0.01);
+        {first} assert(sum([coins.Area] > 1000) > 15);
+        keel.mex('blur.c'); keel.mex('scaled.c'); assert_equal(blur(ones(9, 'single')), ones(9, 'single'), 4);
+        assert_equal(scaled(scaled(1:3)), [4, 8, 12]);
+        X = keel.Array(1:3); {kernels} assert_equal(X, [2, 4, 6]);
+        frame = 200 * ones(20, 'uint8'); {frames} assert(table(1:2), [400, 0])"""
+    octave(code, "cpu", cwd=folder)
+
+
+def test_the_csharp_runs(folder):
+    [first] = blocks("README", "csharp")
+    program = f"""using System; using System.Linq; using System.Threading; using Keel;
+        {{ {first} Console.WriteLine(coins.Count(coin => coin.Area > 1000) > 15); }}
+        {{ int width = 64, height = 48; var pixels = new byte[width * height]; var cancellation = default(CancellationToken);
+        Array.Fill(pixels, (byte)200, 20 * width, 10 * width); {"".join(blocks("dotnet", "csharp"))} }}"""
+    build(folder, "net8.0", ["Keel"], program)
+    assert dotnet([folder / "out/App.dll"], "cpu", cwd=folder).split() == ["True", "640", "2", "640", "640"]
+
+
+def test_the_readmes_commands_run():
+    [demo, tests] = blocks("README", "sh")[0].splitlines()
+    (BUILD / "demo.png").unlink(missing_ok=True)
+    run(["sh", "-c", demo], "cpu", cwd=ROOT, MAKEFLAGS="")
+    assert Image.open(BUILD / "demo.png").width > 100
+    assert tests.split("#")[0].strip() in (ROOT / ".ci/run").read_text().splitlines()
+
+
+def test_the_way_from_the_archives_to_a_program_in_each_language(tmp_path):
+    shutil.copytree(BUILD / "dist", here := tmp_path / "downloads")
+    (tmp_path / "nuget.config").write_text("<configuration><packageSources><clear /></packageSources></configuration>")
+    home = dict.fromkeys(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DOTNET_CLI_HOME"], tmp_path)
+    sdk = os.path.dirname(os.path.realpath(DOTNET))
+    variables = (
+        QUIET | home | {"PATH": f"{sdk}:{os.environ['PATH']}", "DOTNET_ROOT": sdk, "UseSharedCompilation": "false"}
+    )
+    script = "".join(blocks("deployment", "sh"))
+    lines = run(["bash", "-ec", script], "cpu", cwd=here, MSBUILDDISABLENODEREUSE=1, **variables).stdout.splitlines()
+    assert (lines.count("4 4, 0 handles left"), "5050" in lines, "16" in lines) == (3, True, True)
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    for page in PAGES.values():
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", re.sub(r"(?s)```.*?```", "", page.read_text())):
+            goal = page.parent / path if path else page
+            assert goal.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(goal), f"{page.name}: {path}#{anchor}"
+    for name in re.findall(r"`(test_\w+\.py)`", PAGES["promises"].read_text()):
+        assert (ROOT / "tests" / name).exists()
+
+
+def test_the_chart_is_drawn_from_the_table():
+    assert run([sys.executable, ROOT / "bench/chart.py"], "cpu").stdout == (ROOT / "docs/speed.svg").read_text()
