@@ -28,9 +28,9 @@ def draw(rows: list[tuple[float, str]]) -> str:
     bottom = TOP + ROW * len(rows)
     parts = ['<rect width="100%" height="100%" fill="#fff"/>', text(16, 24, TITLE, 'font-size="15" font-weight="bold"')]
     parts.append(text(16, 42, SUBTITLE, 'fill="#555"'))
-    for ratio in 1, 2, 4, 8, 16:
-        parts.append(f'<path d="M{place(ratio)} {TOP}V{bottom}" stroke="{"#222" if ratio == 1 else "#ddd"}"/>')
-        parts.append(text(place(ratio), bottom + 16, f"{ratio}×" if ratio > 1 else "NPP", 'text-anchor="middle"'))
+    for tick in 1, 2, 4, 8, 16:
+        parts.append(f'<path d="M{place(tick)} {TOP}V{bottom}" stroke="{"#222" if tick == 1 else "#ddd"}"/>')
+        parts.append(text(place(tick), bottom + 16, f"{tick}×" if tick > 1 else "NPP", 'text-anchor="middle"'))
     for number, (ratio, name) in enumerate(rows):
         y, (start, end) = TOP + ROW * number, sorted([LEFT, place(ratio)])
         parts.append(f'<rect x="{start}" y="{y + 3}" width="{max(end - start, 1)}" height="14" fill="#1f6fb2"/>')

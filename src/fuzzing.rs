@@ -60,8 +60,8 @@ pub fn npy_headers(bytes: &[u8]) {
 
 #[test]
 fn every_kept_input_is_parsed_or_refused_at_once() {
-    let targets: [(&str, fn(&[u8])); _] = [
-        ("prototypes", prototypes),
+    let targets = [
+        ("prototypes", prototypes as fn(&[u8])),
         ("stored_kernels", stored_kernels),
         ("worker_messages", worker_messages),
         ("binaries", binaries),

@@ -68,7 +68,8 @@ def test_the_csharp_runs(folder):
     [first] = blocks("README", "csharp")
     program = f"""using System; using System.Linq; using System.Threading; using Keel;
         {{ {first} Console.WriteLine(coins.Count(coin => coin.Area > 1000) > 15); }}
-        {{ int width = 64, height = 48; var pixels = new byte[width * height]; var cancellation = default(CancellationToken);
+        {{ int width = 64, height = 48; var pixels = new byte[width * height];
+        var cancellation = default(CancellationToken);
         Array.Fill(pixels, (byte)200, 20 * width, 10 * width); {"".join(blocks("dotnet", "csharp"))} }}"""
     build(folder, "net8.0", ["Keel"], program)
     assert dotnet([folder / "out/App.dll"], "cpu", cwd=folder).split() == ["True", "640", "2", "640", "640"]

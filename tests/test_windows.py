@@ -27,10 +27,10 @@ def test_the_dll_exports_the_header_and_needs_only_the_system():
     headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BUILT / "keel.dll"], text=True)
     exports = headers.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0]
     assert set(re.findall(r"\] +(\w+)$", exports, re.M)) == set(signatures)
-    system = (
-        r"(?i)(api-ms-win-.*|kernel32|ntdll|msvcrt|advapi32|bcryptprimitives|ole32|shell32|userenv|ws2_32|combase)\.dll"
-    )
-    assert [name for name in re.findall(r"DLL Name: (.*)", headers) if not re.fullmatch(system, name)] == []
+    system = "api-ms-win-.*|kernel32|ntdll|msvcrt|advapi32|bcryptprimitives|ole32|shell32|userenv|ws2_32|combase"
+    assert [
+        name for name in re.findall(r"dll name: (.*)\.dll", headers.lower()) if not re.fullmatch(system, name)
+    ] == []
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
