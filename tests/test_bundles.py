@@ -83,7 +83,10 @@ def test_an_application_runs_from_a_bundle_of_what_it_used(target, tmp_path):
     assert "needs NVRTC" in run(inspect, target, cwd=tmp_path, status=1, **NO_NVRTC).stderr
 
     count = len(listed.read_text().splitlines())
-    assert f": {count} kernels for sm_90" in precompile(listed, listed, "--arch", "sm_90", "-o", bundle).stdout
+    assert (
+        f": {count} kernels for sm_75, sm_90"
+        in precompile(listed, listed, "--arch", "sm_75,sm_90", "-o", bundle).stdout
+    )
     bundle.chmod(0o444)
     # The loader reports each library that a process opens.
     result = run(inspect, target, cwd=tmp_path, KEEL_BUNDLE=bundle, LD_DEBUG="files", **NO_NVRTC)

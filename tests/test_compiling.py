@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SCALE, fresh, on
+from support import SCALE, fresh, in_process, on
 from support.abi import K, counter, described, keel
 from support.client import Client, exact, refused
 
 # The stand-in runs nothing, but compiles with the real NVRTC.
 everywhere = on("cpu", "cuda", "standin")
+counts_compiles = in_process("a second run would find the first one's kernels in the cache")
 
 NAMED = """
 extern "C" __global__ void plain(int *out) { *out = 1; }
@@ -129,6 +130,7 @@ def test_the_signature_comes_from_the_compiler(gpu):
 
 
 @on("standin")
+@counts_compiles
 def test_nvrtc_compiles_every_built_in_kernel(gpu):
     compiled = counter("compilations")
     for dtype in "u1", "u2", "u4", "u8", "c16":
@@ -147,6 +149,7 @@ def test_a_header_named_by_a_macro_is_never_stale(gpu, tmp_path):
         assert result_of(gpu, gpu.compile(source, "k", include_paths=[tmp_path])) == value
 
 
+@counts_compiles
 def test_racing_clients_compile_once(gpu):
     def compile_and_run(_):
         with Client(gpu.id) as client:

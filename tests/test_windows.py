@@ -102,7 +102,15 @@ def test_the_gateway_and_a_users_mex_file_compile_for_windows(tmp_path):
     """Against Octave's headers, since there is no MATLAB or Octave for Windows here to link with."""
     includes = subprocess.check_output(["mkoctfile", "-p", "INCFLAGS"], text=True).split()
     sources = [*(ROOT / "matlab/gateway").glob("*.c"), ROOT / "examples/free_memory.c"]
-    flags = ["-c", "-Wall", "-Werror", "-DMX_HAS_INTERLEAVED_COMPLEX=1", f"-I{ROOT}/include", f"-I{ROOT}/matlab"]
+    flags = [
+        "-c",
+        "-Wall",
+        "-Wvla",
+        "-Werror",
+        "-DMX_HAS_INTERLEAVED_COMPLEX=1",
+        f"-I{ROOT}/include",
+        f"-I{ROOT}/matlab",
+    ]
     run([MINGW, *flags, *includes, *sources], "cpu", cwd=tmp_path)
 
 
