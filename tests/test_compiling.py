@@ -5,13 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SCALE, fresh, in_process, on
+from support import SCALE, counts_compiles, fresh, on
 from support.abi import K, counter, described, keel
 from support.client import Client, exact, refused
 
 # The stand-in runs nothing, but compiles with the real NVRTC.
 everywhere = on("cpu", "cuda", "standin")
-counts_compiles = in_process("a second run would find the first one's kernels in the cache")
 
 NAMED = """
 extern "C" __global__ void plain(int *out) { *out = 1; }

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 import pytest
-from support import on
+from support import counts_compiles, on
 from support.abi import K, counter, keel, signatures
 from support.client import Array, Client, argument, info, refused
 from support.images import assert_close, noise
@@ -69,6 +69,7 @@ def test_the_list_has_every_operation(gpu):
 
 @on("standin")
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+@counts_compiles
 def test_nvrtc_compiles_every_operation(gpu, dtype):
     compiled, listed = counter("compilations"), calls(gpu, dtype)
     run_all(gpu, listed)

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from support import counts_compiles
 from support.abi import K, counter, keel, types
 from support.client import CODES, info, random_values, refused
 from support.images import LAYOUTS, Placed
 from support.ops import evaluate
 
 
+@counts_compiles
 def test_an_expression_is_one_kernel_and_a_new_value_compiles_nothing(gpu):
     a, b = (random_values("f4", (37, 53), seed) for seed in (1, 2))
     operands = {"a": gpu.upload(a), "b": gpu.upload(b)}

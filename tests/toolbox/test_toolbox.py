@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import skimage.data
-from support import on
+from support import counts_compiles, in_process, on
 from support.abi import ROOT
 from support.octave import FOLDERS, octave
 
@@ -90,6 +90,7 @@ def test_64_bit_integers_with_doubles_are_exact(target, tmp_path, dtype):
 
 
 @on("standin")
+@counts_compiles
 def test_nvrtc_compiles_every_elementwise_function(target):
     octave("every_function", target)
 
@@ -135,6 +136,7 @@ def test_values_can_be_saved_and_handles_cannot(target, tmp_path):
 
 
 @on("standin")
+@in_process("it names its devices")
 def test_choosing_a_device(target):
     code = """about = keel.info(); assert({about.Devices.Id}, {'cuda:0', 'cuda:1', 'cpu'}); A = keel.Array(1:3);
         assert_error(@() keel.device(2), 'keel:busy', 'still on cuda:0'); keel.device('cuda'); assert_equal(A, 1:3);
