@@ -139,7 +139,9 @@ impl<const BYTES: usize> Ring<BYTES> {
     fn fill(&self, mut rest: &mut [u8], wait: &mut impl FnMut() -> Result) -> Result {
         while !rest.is_empty() {
             let read = self.read.get();
-            let (start, count) = self.span(read, self.written.get().wrapping_sub(read), rest.len());
+            let waiting = self.written.get().wrapping_sub(read);
+            ensure!(waiting <= BYTES as u64, KernelFault, "the counts of a ring between host and worker are garbled");
+            let (start, count) = self.span(read, waiting, rest.len());
             if count == 0 {
                 wait()?;
                 continue;
@@ -186,11 +188,13 @@ fn messages_longer_than_the_ring_arrive_whole_and_in_order() {
 }
 
 #[test]
-fn a_length_that_is_a_lie_is_refused_or_waited_out() {
-    for (length, expected) in [(MAX_MESSAGE_BYTES, "gone"), (MAX_MESSAGE_BYTES + 1, "garbled length")] {
+fn a_length_or_count_that_is_a_lie_is_refused_or_waited_out() {
+    for (length, written, expected) in
+        [(MAX_MESSAGE_BYTES, 8, "gone"), (MAX_MESSAGE_BYTES + 1, 8, "garbled length"), (100, 1000, "counts")]
+    {
         let mut bytes = [0; 64];
         bytes[..8].copy_from_slice(&length.to_ne_bytes());
-        let ring = Ring { written: Count(8.into()), read: Count(0.into()), bytes: UnsafeCell::new(bytes) };
+        let ring = Ring { written: Count(written.into()), read: Count(0.into()), bytes: UnsafeCell::new(bytes) };
         let failure = ring.read(|| Err(crate::base::error!(Timeout, "the other side has gone"))).unwrap_err();
         assert!(failure.message.contains(expected), "{failure}");
     }
