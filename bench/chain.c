@@ -1,46 +1,20 @@
 /* A filter chain with a 4K frame in and a frame out, from registered memory, beside the bus with both ways busy. */
-#include "bench.h"
+#include "chain.h"
 
-enum { WIDTH = 3840, HEIGHT = 2160, BYTES = WIDTH * HEIGHT, BUFFERS = 8, SLOTS = 4, FRAMES = 200, ROUNDS = 9 };
+enum { ROUNDS = 9 };
 
 typedef struct {
     keel_client gpu;
     keel_pipeline pipeline;
-    keel_status (*submit)(keel_client, keel_pipeline, const keel_arg *, size_t, uint64_t, keel_ticket *);
+    Submit *submit;
     keel_host_array frames[BUFFERS], expected[BUFFERS];
     void *landings[SLOTS], *up_stream, *down_stream;
     uint64_t up, down;
 } Job;
 
-static keel_array filter(keel_client gpu, keel_array frame) {
-    check(keel_image_median(gpu, frame, 3, NULL, 0, &frame));
-    check(keel_image_gaussian(gpu, frame, 5, 5, 0, 0, NULL, 0, &frame));
-    check(keel_image_dilate(gpu, frame, NULL, 3, 3, NULL, 0, &frame));
-    return frame;
-}
-
-/* A frame's time. The start of every result is checked on the way, and the last few are checked whole afterwards. */
 static double through_pipeline(void *argument) {
     Job *job = argument;
-    keel_ticket tickets[SLOTS];
-    keel_host_array outputs[SLOTS];
-    const double start = seconds();
-    for (int number = 0; number < FRAMES + SLOTS; number++) {
-        const int slot = number % SLOTS;
-        if (number >= SLOTS) {
-            check(keel_ticket_output(tickets[slot], "out", &outputs[slot]));
-            require(memcmp(outputs[slot].data, job->expected[(number - SLOTS) % BUFFERS].data, 256) == 0, "a frame is wrong");
-        }
-        if (number >= FRAMES) continue;
-        if (number >= SLOTS) check(keel_release(tickets[slot]));
-        check(job->submit(job->gpu, job->pipeline, (keel_arg[]){keel_arg_host(&job->frames[number % BUFFERS])}, 1, 0, &tickets[slot]));
-    }
-    const double time = seconds() - start;
-    for (int number = FRAMES - SLOTS; number < FRAMES; number++) {
-        require(memcmp(outputs[number % SLOTS].data, job->expected[number % BUFFERS].data, BYTES) == 0, "a frame is wrong");
-        check(keel_release(tickets[number % SLOTS]));
-    }
-    return time / FRAMES;
+    return time_frames(job->gpu, job->pipeline, job->submit, job->frames, job->expected);
 }
 
 static double copies_alone(void *argument) {

@@ -1,7 +1,7 @@
 /* The isolated device beside the same GPU in process: a 4K pipeline, latencies, and the time to get over a fault. */
-#include "bench.h"
+#include "chain.h"
 
-enum { WIDTH = 3840, HEIGHT = 2160, BYTES = WIDTH * HEIGHT, BUFFERS = 8, SLOTS = 4, FRAMES = 200, BATCH = 200, COUNT = 2048, FAULTS = 20 };
+enum { BATCH = 200, COUNT = 2048, FAULTS = 20 };
 
 static const char source[] =
     "__global__ void add(int *x) { x[blockIdx.x * blockDim.x + threadIdx.x]++; }\n"
@@ -19,35 +19,7 @@ typedef struct {
 
 static keel_host_array expected[BUFFERS];
 
-static keel_array filter(keel_client gpu, keel_array frame) {
-    check(keel_image_median(gpu, frame, 3, NULL, 0, &frame));
-    check(keel_image_gaussian(gpu, frame, 5, 5, 0, 0, NULL, 0, &frame));
-    check(keel_image_dilate(gpu, frame, NULL, 3, 3, NULL, 0, &frame));
-    return frame;
-}
-
-/* The start of every result is checked on the way, and the last few are checked whole afterwards. */
-static double frame_time(Side *side) {
-    keel_ticket tickets[SLOTS];
-    keel_host_array outputs[SLOTS];
-    const double start = seconds();
-    for (int number = 0; number < FRAMES + SLOTS; number++) {
-        const int slot = number % SLOTS;
-        if (number >= SLOTS) {
-            check(keel_ticket_output(tickets[slot], "out", &outputs[slot]));
-            require(memcmp(outputs[slot].data, expected[(number - SLOTS) % BUFFERS].data, 256) == 0, "a frame is wrong");
-        }
-        if (number >= FRAMES) continue;
-        if (number >= SLOTS) check(keel_release(tickets[slot]));
-        check(keel_pipeline_submit(side->gpu, side->pipeline, (keel_arg[]){keel_arg_host(&side->frames[number % BUFFERS])}, 1, 0, &tickets[slot]));
-    }
-    const double time = seconds() - start;
-    for (int number = FRAMES - SLOTS; number < FRAMES; number++) {
-        require(memcmp(outputs[number % SLOTS].data, expected[number % BUFFERS].data, BYTES) == 0, "a frame is wrong");
-        check(keel_release(tickets[number % SLOTS]));
-    }
-    return time / FRAMES;
-}
+static double frame_time(Side *side) { return time_frames(side->gpu, side->pipeline, keel_pipeline_submit, side->frames, expected); }
 
 static void launch(Side *side, keel_kernel kernel) {
     const keel_grid grid = keel_grid_exact(COUNT / 256, 1, 1, 256, 1, 1);
