@@ -4,7 +4,7 @@ import ctypes as c
 import re
 
 import numpy as np
-from support import on
+from support import fresh, on
 from support.abi import counter, keel, returned
 from support.client import Client, refused
 
@@ -52,7 +52,9 @@ def test_the_report_lists_clients_workspaces_bytes_and_shapes(gpu):
 
 
 @on("cuda", "standin")
+@fresh
 def test_trim_gives_the_pools_spare_memory_and_staging_back(gpu):
+    """The counter covers every context in the process, and those of earlier tests linger."""
     kept = gpu.upload(np.ones(MIB))
     keel.release(gpu.empty("u1", (400 * MIB,)))
     free = gpu.free_bytes()
