@@ -115,6 +115,6 @@ public sealed partial class Pipeline
     private Task<Ticket> StartAsync(Argument[] inputs, ulong stamp, CancellationToken cancellation)
     {
         Require.NotNull(inputs, nameof(inputs));
-        return Slots.TakeAsync(() => Send(inputs, stamp, waitsForInputs: false), cancellation);
+        return Slots.TakeAsync(owner => Send(owner, inputs, stamp, waitsForInputs: false), cancellation);
     }
 }

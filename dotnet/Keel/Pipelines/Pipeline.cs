@@ -34,13 +34,13 @@ public sealed partial class Pipeline : KeelObject
     /// its input's shape. It has finished with their memory when it returns. The stamp comes back in <see cref="Ticket.Stamp"/>.
     /// </summary>
     public Ticket Submit(Argument first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0) =>
-        Slots.Take() ? Send([], first, second, third, fourth, stamp, waitsForInputs: true) : default;
+        Slots.Take() is { } owner ? Send(owner, [], first, second, third, fourth, stamp, waitsForInputs: true) : default;
 
     /// <summary>The same, for any number of inputs.</summary>
     public Ticket Submit(Argument[] inputs, ulong stamp = 0)
     {
         Require.NotNull(inputs, nameof(inputs));
-        return Slots.Take() ? Send(inputs, stamp, waitsForInputs: true) : default;
+        return Slots.Take() is { } owner ? Send(owner, inputs, stamp, waitsForInputs: true) : default;
     }
 
 #if NET
@@ -58,22 +58,21 @@ public sealed partial class Pipeline : KeelObject
 
     /// <summary>The same, but it does not wait for the device to read pinned memory. Leave that alone until <see cref="Stage.Consumed"/>.</summary>
     public Ticket BeginSubmit(Argument first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0) =>
-        Slots.Take() ? Send([], first, second, third, fourth, stamp, waitsForInputs: false) : default;
+        Slots.Take() is { } owner ? Send(owner, [], first, second, third, fourth, stamp, waitsForInputs: false) : default;
 
     internal byte[] OutputName(string name) =>
         outputs.TryGetValue(Require.NotNull(name, nameof(name)), out byte[]? known) ? known : Text.ToNative(name, nameof(name));
 
-    private Ticket Send(Argument[] all, ulong stamp, bool waitsForInputs) => Send(all, default, default, default, default, stamp, waitsForInputs);
+    private Ticket Send(TicketOwner owner, Argument[] all, ulong stamp, bool waitsForInputs) => Send(owner, all, default, default, default, default, stamp, waitsForInputs);
 
-    /// <summary>The caller has taken a slot. It becomes the ticket's, or is given back.</summary>
+    /// <summary>The owner's slot becomes the ticket's, or is given back.</summary>
     [System.Runtime.CompilerServices.SkipLocalsInit]
-    private unsafe Ticket Send(Argument[] all, in Argument first, in Argument second, in Argument third, in Argument fourth, ulong stamp, bool waitsForInputs)
+    private unsafe Ticket Send(TicketOwner owner, Argument[] all, in Argument first, in Argument second, in Argument third, in Argument fourth, ulong stamp, bool waitsForInputs)
     {
         int room = Math.Min(all.Length, ArgumentList.MaxCount) + 4;
         keel_arg* lowered = stackalloc keel_arg[room];
         ArgumentList.Hold* holds = stackalloc ArgumentList.Hold[room];
         var list = new ArgumentList(lowered, holds);
-        TicketOwner owner = Slots.RentOwner();
         ulong ticket = 0;
         try
         {

@@ -18,6 +18,9 @@ internal sealed class Slots(Pipeline pipeline, int count, WhenBusy whenBusy, int
     private readonly Stack<TicketOwner> idleOwners = new(count);
     private long dropped, timedOut, starvedSince = NotStarved;
     private volatile int patience = FirstPatienceMilliseconds;
+    /// <summary>A free slot that the semaphore does not count, so that a loop of Dispose and Submit takes no lock.</summary>
+    private TicketOwner? spare;
+    private int waiting;
 
     public long Dropped => Interlocked.Read(ref dropped);
 
@@ -25,23 +28,15 @@ internal sealed class Slots(Pipeline pipeline, int count, WhenBusy whenBusy, int
 
     private static long Now => Stopwatch.GetTimestamp() / (Stopwatch.Frequency / 1000);
 
-    /// <summary>False if the frame is dropped.</summary>
-    public bool Take()
-    {
-        if (free.Wait(0)) return true;
-        for (long start = Now; !TakeAtOnce();)
-        {
-            if (NextWait(start) is not int milliseconds) return false;
-            if (free.Wait(milliseconds)) break;
-        }
-        return true;
-    }
+    /// <summary>Takes a slot, and gives the owner for its ticket, or null if the frame is dropped.</summary>
+    public TicketOwner? Take() => Interlocked.Exchange(ref spare, null) ?? WaitForSlot();
 
     /// <summary>Takes a slot and sends the frame, or drops it. Frames go in the order of the calls.</summary>
-    public async Task<Ticket> TakeAsync(Func<Ticket> send, CancellationToken cancellation)
+    public async Task<Ticket> TakeAsync(Func<TicketOwner, Ticket> send, CancellationToken cancellation)
     {
         long start = Now;
         await turn.WaitAsync(cancellation).ConfigureAwait(false);
+        Interlocked.Increment(ref waiting);
         try
         {
             while (!TakeAtOnce())
@@ -49,30 +44,62 @@ internal sealed class Slots(Pipeline pipeline, int count, WhenBusy whenBusy, int
                 if (NextWait(start) is not int milliseconds) return default;
                 if (await free.WaitAsync(milliseconds, cancellation).ConfigureAwait(false)) break;
             }
-            return send();
+            return send(RentOwner());
         }
         finally
         {
+            Interlocked.Decrement(ref waiting);
             turn.Release();
         }
-    }
-
-    public TicketOwner RentOwner()
-    {
-        lock (idleOwners) return idleOwners.Count > 0 ? idleOwners.Pop() : new TicketOwner(pipeline);
     }
 
     /// <summary>Gives a slot back, with the owner of its ticket if that can serve again.</summary>
     public void Give(TicketOwner? owner, bool wasForgotten = false)
     {
-        if (owner is not null) lock (idleOwners) idleOwners.Push(owner);
         Volatile.Write(ref starvedSince, NotStarved);
         patience = wasForgotten ? 0 : FirstPatienceMilliseconds;
+        if (owner is null || Interlocked.CompareExchange(ref spare, owner, null) is not null) Free(owner);
+        // A waiter counts itself before it looks at the spare, so one of the two sees the other.
+        else if (Volatile.Read(ref waiting) > 0) FreeSpare();
+    }
+
+    private TicketOwner? WaitForSlot()
+    {
+        Interlocked.Increment(ref waiting);
+        try
+        {
+            for (long start = Now; !TakeAtOnce();)
+            {
+                if (NextWait(start) is not int milliseconds) return null;
+                if (free.Wait(milliseconds)) break;
+            }
+            return RentOwner();
+        }
+        finally
+        {
+            Interlocked.Decrement(ref waiting);
+        }
+    }
+
+    private TicketOwner RentOwner()
+    {
+        lock (idleOwners) return idleOwners.Count > 0 ? idleOwners.Pop() : new TicketOwner(pipeline);
+    }
+
+    private void Free(TicketOwner? owner)
+    {
+        if (owner is not null) lock (idleOwners) idleOwners.Push(owner);
         free.Release();
+    }
+
+    private void FreeSpare()
+    {
+        if (Interlocked.Exchange(ref spare, null) is { } owner) Free(owner);
     }
 
     private bool TakeAtOnce()
     {
+        FreeSpare();
         if (free.Wait(0)) return true;
         Interlocked.CompareExchange(ref starvedSince, Now, NotStarved);
         if (Now - Volatile.Read(ref starvedSince) < patience) return false;
