@@ -1,7 +1,6 @@
 """Kernel bundles and kernel lists, from `keel precompile` to a program that has no NVRTC."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -11,11 +10,10 @@ from PIL import Image
 from skimage import data
 from support import SCALE, fresh, on
 from support.abi import ROOT, K, counter, described, keel
+from support.bundles import NO_NVRTC, STORED, precompile, use_only
 from support.client import Client, cover, refused
-from support.process import BUILD, COMMAND, run
+from support.process import BUILD, run
 
-NO_NVRTC = {"KEEL_NVRTC": "nowhere", "KEEL_CACHE_DIR": "off"}
-STORED = ROOT / "tests/stored"
 TWO = """#include "gain.h"
 __constant__ double offset;
 namespace a { __global__ void first(double *x) { *x = *x * GAIN * N + offset; } }
@@ -23,20 +21,10 @@ __global__ void second(int *x) { *x = 2; }
 template <class T> __global__ void third(T *x) { *x = 3; }"""
 
 
-def precompile(*arguments, **options):
-    return run([COMMAND, "precompile", *arguments], "cpu", **({"KEEL_BUNDLE": ""} | options))
-
-
 def write(path, text):
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(text.encode())
     return path
-
-
-def use_only(*bundles):
-    keel.shutdown()
-    for name, value in {"bundle": os.pathsep.join(map(str, bundles)), "nvrtc": "nowhere", "cache_dir": "off"}.items():
-        keel.setting_set(name, value)
 
 
 @on("cuda", "standin")
@@ -116,28 +104,6 @@ def test_a_cubin_serves_its_own_generation_and_a_miss_says_why(
                 gpu.compile(SCALE)
         else:
             assert gpu.compile(SCALE)
-
-
-@on("cuda", "standin")
-@pytest.mark.parametrize("bundle", sorted(STORED.glob("*.bundle")), ids=lambda path: path.name)
-@fresh
-def test_each_released_format_still_opens_whole(target, bundle):
-    use_only(bundle)
-    with Client() as gpu:
-        kernel = gpu.compile(STORED / "every_type.cu", "stored::every_type<float>", defines=["GAIN=2"])
-        about = [described(keel.kernel_parameter, "parameter_info", kernel, index) for index in range(17)]
-        names = ["F32", "BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "F16", "F64", "F32", "I8"]
-        assert [each.dtype for each in about] == [getattr(K, name) for name in names] + [0, 0, K.I32]
-        assert (about[0].name, about[1].flags, about[12].lanes, about[15].bytes) == (b"out", 3, 4, 8)
-        gpu.set_constant(kernel, "stored::offset", np.float32([0.5]))
-        pointers = [keel.arg_pointer(0)] * 14
-        gpu.launch(kernel, cover(1, block=(1, 1, 1)), out := np.zeros(1, "f4"), *pointers, bytes(8), 20)
-        assert out == 47.5 or target == "standin"
-
-
-def test_each_released_list_format_still_compiles(tmp_path):
-    lists = sorted(STORED.glob("*.list"))
-    assert "1 kernel for sm_75" in precompile(*lists, "-a75", "-o", tmp_path / "bundle").stdout
 
 
 @on("standin")

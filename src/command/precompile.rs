@@ -200,10 +200,9 @@ fn build(wanted: &[Wanted], compilers: &[(Architecture, Nvrtc)], is_quiet: bool)
     let kernels = wanted.iter().map(|wanted| {
         let builds: Vec<_> = compilers.iter().map(|(architecture, _)| *architecture).zip(&mut images).collect();
         let names = [Some(builds[0].1.name.as_str())].into_iter().chain(wanted.is_alone.then_some(None));
-        Ok(bundle::Kernel {
-            fingerprints: names.map(|name| fingerprint(&wanted.source, name)).collect::<Result<_>>()?,
-            builds,
-        })
+        let mut fingerprints = names.map(|name| fingerprint(&wanted.source, name)).collect::<Result<Vec<_>>>()?;
+        fingerprints.extend(Fingerprint::of_identity(&wanted.source));
+        Ok(bundle::Kernel { fingerprints, builds })
     });
     kernels.collect::<Result<_>>().map(Bundle::new)
 }

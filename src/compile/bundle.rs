@@ -40,13 +40,22 @@ pub struct Fingerprint([u8; blake3::OUT_LEN]);
 impl Fingerprint {
     /// `None` if only a preprocessor could tell which headers the source includes.
     pub fn of(source: &Source, name: Option<&str>) -> Option<Self> {
+        Self::with_text(&source.text, source, name)
+    }
+
+    /// The one that a built-in kernel keeps from release to release. No source has a zero byte, so none shares it.
+    pub fn of_identity(source: &Source) -> Option<Self> {
+        Self::with_text(&format!("\0{}", source.identity.as_ref()?), source, None)
+    }
+
+    fn with_text(text: &str, source: &Source, name: Option<&str>) -> Option<Self> {
         let plain = |text: &[u8]| text.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>();
         let mut headers: Vec<_> =
             source.included_files()?.into_iter().map(|header| (header.name, plain(&header.bytes))).collect();
         headers.sort();
         headers.dedup();
         let name = name.map(|name| names::readable(name).replace(' ', ""));
-        Some(Self(hash(&(plain(source.text.as_bytes()), &source.defines, &source.flags, headers, name)).into()))
+        Some(Self(hash(&(plain(text.as_bytes()), &source.defines, &source.flags, headers, name)).into()))
     }
 }
 
@@ -121,6 +130,8 @@ pub fn chosen() -> Result<Vec<(PathBuf, Arc<Bundle>)>> {
 pub(super) enum Lookup {
     NoBundle,
     Found(Image),
+    /// A built-in kernel as another release had it.
+    OtherRelease(Image),
     /// Why not, and what to do.
     Missing(String),
 }
@@ -130,25 +141,31 @@ pub(super) fn look_up(source: &Source, name: Option<&str>, gpu: u32, driver_majo
     if bundles.is_empty() {
         return Ok(Lookup::NoBundle);
     }
-    let wanted = Fingerprint::of(source, name);
-    let kernels = bundles.iter().flat_map(|(_, bundle)| &bundle.kernels);
-    let same = kernels.filter(|kernel| wanted.is_some_and(|wanted| kernel.fingerprints.contains(&wanted)));
-    let builds: Vec<_> = same.flat_map(|kernel| &kernel.builds).collect();
-    let for_gpu = builds.iter().filter(|(architecture, _)| architecture.runs_on(gpu));
-    let usable = for_gpu.clone().filter(|(_, image)| image.needs_driver <= driver_major);
-    if let Some((_, image)) = usable.max_by_key(|(architecture, _)| architecture) {
-        return Ok(Lookup::Found(image.clone()));
+    let builds_of = |wanted: Option<Fingerprint>| {
+        let kernels = bundles.iter().flat_map(|(_, bundle)| &bundle.kernels);
+        let same = kernels.filter(|kernel| wanted.is_some_and(|wanted| kernel.fingerprints.contains(&wanted)));
+        same.flat_map(|kernel| &kernel.builds).collect::<Vec<_>>()
+    };
+    let best = |builds: &[&(Architecture, Image)]| {
+        let usable = builds.iter().filter(|(built, image)| built.runs_on(gpu) && image.needs_driver <= driver_major);
+        usable.max_by_key(|(architecture, _)| architecture).map(|(_, image)| image.clone())
+    };
+    let exact = builds_of(Fingerprint::of(source, name));
+    if let Some(image) = best(&exact) {
+        return Ok(Lookup::Found(image));
+    }
+    let of_any_release = builds_of(Fingerprint::of_identity(source));
+    if let Some(image) = best(&of_any_release) {
+        return Ok(Lookup::OtherRelease(image));
     }
 
-    let why = if for_gpu.count() > 0 {
+    let builds = if source.identity.is_some() { of_any_release } else { exact };
+    let why = if builds.iter().any(|(architecture, _)| architecture.runs_on(gpu)) {
         format!("has it for a newer driver than this CUDA {driver_major} one; make it again with --cuda {driver_major}")
     } else if builds.is_empty() {
-        let releases = text::join(bundles.iter().map(|(_, bundle)| &bundle.release), ", ");
-        format!(
-            "lacks it. Source, headers and options must be as they were, and built-in kernels are those of the release \
-             that made it ({releases}; this is {}). Run with KEEL_KERNEL_LIST set, and give that list to keel precompile",
-            env!("CARGO_PKG_VERSION")
-        )
+        "lacks it. Source, headers and options must be as they were. Run with KEEL_KERNEL_LIST set, and give that list \
+         to keel precompile"
+            .into()
     } else {
         let has = text::listing(builds.iter().map(|(architecture, _)| architecture));
         format!("has it only for {has}; make it again with --arch sm_{gpu}")

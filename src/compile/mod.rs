@@ -140,6 +140,12 @@ impl<'a> Job<'a> {
         match lookup {
             Lookup::Found(image) => Ok(image),
             Lookup::NoBundle => self.run_unbundled(),
+            // This release's kernel may be faster, or corrected, so the bundle's serves only where nothing can compile.
+            Lookup::OtherRelease(image) => self.run_unbundled().or_else(|error| {
+                (error.status == Status::NoCompiler).then_some(image).ok_or(error).inspect(|image| {
+                    log::info!("kernel '{}' runs as the release that made the bundle had it", image.name);
+                })
+            }),
             Lookup::Missing(why) => {
                 log::info!("{why}");
                 let explain = |error: Error| if error.status == Status::NoCompiler { error.about(why) } else { error };

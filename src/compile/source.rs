@@ -22,6 +22,9 @@ pub struct Source {
     pub defines: Vec<String>,
     /// For NVRTC. The host compiler takes only the language standard from them.
     pub flags: Vec<String>,
+    /// What a built-in kernel is known by in every release, however its text has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<String>,
 }
 
 /// A user's header.

@@ -42,9 +42,10 @@ pub fn grid(blocks: [usize; 3], threads: usize) -> Grid {
 pub struct BuiltIn(Arc<Program>);
 
 impl BuiltIn {
-    /// `name` must mean one kernel among all of the sources.
+    /// `name` must mean one kernel among all of the sources, and one way of launching it in all releases: users' bundles
+    /// know it by that.
     pub fn named(call: &Call, source: &str, name: &str) -> Result<Self> {
-        Self::generated(call, name, name, || Source::from_text(source))
+        Self::generated(call, name, name, || Ok(Source { identity: Some(name.into()), ..Source::from_text(source)? }))
     }
 
     /// `key` must stand for both the name and the source, which is made only when it has to be compiled.

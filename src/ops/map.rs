@@ -17,6 +17,8 @@ const THREADS: usize = 256;
 const MAX_BLOCKS_IN_X: usize = 1 << 30;
 /// Their descriptions must fit a kernel's 4 KiB of parameters.
 const MAX_OPERANDS: usize = 48;
+/// A preamble that ships with Keel changes between releases, so bundles know it by its first line, which starts so.
+const OWN_PREAMBLE: &str = "// Keel's own preamble: ";
 
 #[derive(Clone, Copy)]
 pub enum Value<'a> {
@@ -220,7 +222,11 @@ impl<'a> Map<'a> {
         for part in self.operands.iter().map(|(name, _)| *name).chain([self.expression, self.preamble]) {
             key.extend(["\0", part]);
         }
-        BuiltIn::generated(call, &key, "map", || self.source(arguments, &key[..parameters_end], per_thread))
+        BuiltIn::generated(call, &key, "map", || {
+            let own_name = self.preamble.lines().next().filter(|line| line.starts_with(OWN_PREAMBLE));
+            let identity = [&key[..key.len() - self.preamble.len()], own_name.unwrap_or(self.preamble)].concat();
+            Ok(Source { identity: Some(identity), ..self.source(arguments, &key[..parameters_end], per_thread)? })
+        })
     }
 
     /// The user's text has a namespace of its own, where its names hide Keel's and cannot clash with them.

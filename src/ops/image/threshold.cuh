@@ -1,3 +1,4 @@
+// Keel's own preamble: thresholds
 // What the thresholds' expressions call. An integer pixel is above a level when it is above the level's floor.
 template <class Level> INLINE int floor_of(Level level) {
     constexpr int BEYOND = 1 << 20;

@@ -1,3 +1,4 @@
+// Keel's own preamble: toolbox
 // MATLAB's element-wise functions, as the preamble of keel_map. m_NAME<R>(...) is NAME with a result of type R, which
 // keel.internal.rule has learned from the host.
 template <class T> constexpr bool is_whole = !is_real<T> && !is_complex<T>;
