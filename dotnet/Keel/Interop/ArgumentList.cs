@@ -9,6 +9,9 @@ internal unsafe ref struct ArgumentList(keel_arg* lowered, ArgumentList.Hold* ho
     /// <summary>The stack must have room for the list, and no kernel has more.</summary>
     public const int MaxCount = 1024;
 
+    /// <summary>The usual frame is a pinned buffer, and a field holds that for less than a GCHandle costs.</summary>
+    private KeelHandle? frameOwner;
+
     public struct Hold
     {
         public GCHandle Source;
@@ -34,19 +37,28 @@ internal unsafe ref struct ArgumentList(keel_arg* lowered, ArgumentList.Hold* ho
         RecordedInput? input = Count < inputs?.Length ? inputs[Count] : null;
         holds[Count].Source = default;
         int index = Count++;
-        lowered[index] = argument.Lower(&holds[index], input);
+        if (index == 0 && input is not null && argument.Source is KeelHandle owner)
+        {
+            frameOwner = owner.Hold();
+            lowered[0] = argument.LowerInPlace(&holds[0].Host, input);
+        }
+        else lowered[index] = argument.Lower(&holds[index], input);
     }
 
-    public readonly object? SourceOf(int index) => holds[index].Source.IsAllocated ? holds[index].Source.Target : null;
+    /// <summary>Null unless the argument is a pinned buffer.</summary>
+    public readonly KeelHandle? OwnerOf(int index) =>
+        holds[index].Source.IsAllocated ? holds[index].Source.Target as KeelHandle : index == 0 ? frameOwner : null;
 
     public readonly void Dispose()
     {
+        frameOwner?.DangerousRelease();
         for (int index = 0; index < Count; index++)
         {
             if (!holds[index].Source.IsAllocated) continue;
-            (holds[index].Source.Target as KeelHandle)?.DangerousRelease();
+            object? source = holds[index].Source.Target;
+            (source as KeelHandle)?.DangerousRelease();
 #if NET
-            if (holds[index].Source.Target is System.Buffers.MemoryHandle pinned) pinned.Dispose();
+            if (source is System.Buffers.MemoryHandle pinned) pinned.Dispose();
 #endif
             holds[index].Source.Free();
         }

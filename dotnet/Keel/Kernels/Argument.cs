@@ -148,6 +148,13 @@ public readonly unsafe struct Argument
         return Plain(KEEL_ARG_HOST, (long)&hold->Host) with { hint = input is null ? hint : 0 };
     }
 
+    /// <summary>For a pipeline's input from <see cref="InPlace"/>, whose owner the caller holds.</summary>
+    internal keel_arg LowerInPlace(keel_host_array* host, RecordedInput input)
+    {
+        *host = input.Describe((void*)first, type, second);
+        return Plain(KEEL_ARG_HOST, (long)host);
+    }
+
     private static keel_arg Plain(int kind, long first, long second = 0)
     {
         var plain = new keel_arg { kind = kind };
@@ -163,7 +170,7 @@ public readonly unsafe struct Argument
     }
 
     private keel_host_array Flat(void* start, long count, RecordedInput? input) =>
-        input is null ? keel_host(start, type, 1, &count) : Layout.Dense(start, type, count, input.Shape, input.Order);
+        input is null ? keel_host(start, type, 1, &count) : input.Describe(start, type, count);
 
     private Argument With(int newHint) =>
         kind >= Kind.Array ? new(kind, first, second, Source, type, small, width, height, newHint) : throw new InvalidOperationException("Only a host array is copied.");

@@ -7,9 +7,9 @@ namespace Keel;
 public sealed partial class Pipeline : KeelObject
 {
     private readonly RecordedInput[] inputs;
-    private readonly Dictionary<string, byte[]> outputs;
+    private readonly KeyValuePair<string, byte[]>[] outputs;
 
-    internal Pipeline(Gpu gpu, ulong handle, RecordedInput[] inputs, Dictionary<string, byte[]> outputs, WhenBusy whenBusy, int timeoutMilliseconds)
+    internal Pipeline(Gpu gpu, ulong handle, RecordedInput[] inputs, KeyValuePair<string, byte[]>[] outputs, WhenBusy whenBusy, int timeoutMilliseconds)
         : base(gpu, handle)
     {
         (this.inputs, this.outputs) = (inputs, outputs);
@@ -60,8 +60,12 @@ public sealed partial class Pipeline : KeelObject
     public Ticket BeginSubmit(Argument first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0) =>
         Slots.Take() is { } owner ? Send(owner, [], first, second, third, fourth, stamp, waitsForInputs: false) : default;
 
-    internal byte[] OutputName(string name) =>
-        outputs.TryGetValue(Require.NotNull(name, nameof(name)), out byte[]? known) ? known : Text.ToNative(name, nameof(name));
+    internal byte[] OutputName(string name)
+    {
+        foreach (KeyValuePair<string, byte[]> output in outputs)
+            if (output.Key == name) return output.Value;
+        return Text.ToNative(Require.NotNull(name, nameof(name)), nameof(name));
+    }
 
     private Ticket Send(TicketOwner owner, Argument[] all, ulong stamp, bool waitsForInputs) => Send(owner, all, default, default, default, default, stamp, waitsForInputs);
 
@@ -86,7 +90,7 @@ public sealed partial class Pipeline : KeelObject
                 ? keel_pipeline_submit(call.Client, call.Use(this), lowered, (nuint)list.Count, stamp, &ticket)
                 : keel_pipeline_submit_async(call.Client, call.Use(this), lowered, (nuint)list.Count, stamp, &ticket))) { }
             if (ticket == 0) return default;
-            for (int index = 0; index < list.Count && !waitsForInputs; index++) owner.Inputs[index] = (list.SourceOf(index) as KeelHandle)?.Hold();
+            for (int index = 0; index < list.Count && !waitsForInputs; index++) owner.Inputs[index] = list.OwnerOf(index)?.Hold();
             owner.Own(ticket);
             return new Ticket(owner, ticket, stamp);
         }

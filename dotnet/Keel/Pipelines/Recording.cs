@@ -11,9 +11,6 @@ public sealed record PipelineOptions
     public TimeSpan Timeout { get; init; }
 }
 
-/// <summary>The layout that a flat buffer has when it is submitted for this input.</summary>
-internal sealed record RecordedInput(long[] Shape, Order Order);
-
 /// <summary>A pipeline in the making, from <see cref="Gpu.Record"/>. Disposing it before <see cref="End"/> abandons it.</summary>
 public sealed unsafe class Recording : KeelObject
 {
@@ -33,11 +30,11 @@ public sealed unsafe class Recording : KeelObject
     /// <inheritdoc cref="Input{T}(long[])"/>
     public DeviceArray<T> Input<T>(Order order, long[] shape) where T : unmanaged
     {
-        var input = new RecordedInput([.. Require.NotNull(shape, nameof(shape))], order);
+        long[] copy = [.. Require.NotNull(shape, nameof(shape))];
         var call = new Call(Gpu);
         ulong array;
-        fixed (long* lengths = input.Shape) call.Once(keel_record_input(call.Use(this), Elements.CodeOf<T>(), input.Shape.Length, lengths, (int)order, &array));
-        inputs.Add(input);
+        fixed (long* lengths = copy) call.Once(keel_record_input(call.Use(this), Elements.CodeOf<T>(), copy.Length, lengths, (int)order, &array));
+        inputs.Add(new RecordedInput(Elements.CodeOf<T>(), copy, order));
         return new DeviceArray<T>(Gpu, array, hasOwnMemory: false);
     }
 
@@ -73,7 +70,7 @@ public sealed unsafe class Recording : KeelObject
         ulong pipeline;
         while (call.Again(keel_record_end(call.Use(this), &native, &pipeline))) { }
         Dispose();
-        return new Pipeline(Gpu, pipeline, [.. inputs], outputs, options.WhenBusy, (int)native.timeout_ms);
+        return new Pipeline(Gpu, pipeline, [.. inputs], [.. outputs], options.WhenBusy, (int)native.timeout_ms);
     }
 
     private protected override void Release()
