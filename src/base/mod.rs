@@ -14,6 +14,7 @@ pub mod process;
 pub mod settings;
 pub mod text;
 pub mod threads;
+pub mod vector_state;
 
 pub use counters::Counter;
 pub use device_name::DeviceName;

@@ -2,7 +2,7 @@
 
 use super::status::{KEEL_OK, keel_client, keel_status};
 use crate::array::ArrayRef;
-use crate::base::{Error, Result, Status, error, process};
+use crate::base::{Error, Result, Status, error, process, vector_state};
 use crate::client::{Call, Client};
 use crate::runtime::{self, Handle, Object, Resolve};
 use std::cell::Cell;
@@ -31,6 +31,7 @@ pub fn lend(place: &'static LocalKey<Lent>, text: Option<&str>) -> Option<*const
 
 #[inline]
 pub fn guard(body: impl FnOnce() -> Result) -> keel_status {
+    vector_state::clear_upper_halves();
     match catch_unwind(AssertUnwindSafe(|| process::enter_call().and_then(|_inside| body()))) {
         Ok(Ok(())) => KEEL_OK,
         Ok(Err(error)) => report(&error),
@@ -86,4 +87,27 @@ pub fn on_client<T>(client: keel_client, body: impl FnOnce(&Call) -> Result<T>) 
 #[inline]
 pub fn make(client: keel_client, body: impl FnOnce(&Call) -> Result<Object>) -> Result<Handle> {
     on_client(client, |call| runtime::insert(client, body(call)?))
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use std::arch::asm;
+
+    #[test]
+    fn a_call_starts_with_the_avx_registers_upper_halves_clear() {
+        if !is_x86_feature_detected!("avx") {
+            return;
+        }
+        // A thread's first call allocates, and the C library may clear them too.
+        super::guard(|| Ok(()));
+        let mut upper = u64::MAX;
+        // SAFETY: the processor has AVX, and the register is declared.
+        unsafe { asm!("vcmptrueps ymm7, ymm7, ymm7", out("xmm7") _) };
+        super::guard(|| {
+            // SAFETY: as above.
+            unsafe { asm!("vextractf128 xmm7, ymm7, 1", "vmovq {}, xmm7", out(reg) upper, out("xmm7") _) };
+            Ok(())
+        });
+        assert_eq!(upper, 0);
+    }
 }

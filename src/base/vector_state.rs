@@ -1,0 +1,12 @@
+//! The state that a caller leaves in the processor's vector registers.
+
+/// .NET 8 calls native code with the AVX registers' upper halves in use. On Intel's cores that slows the SSE code here and
+/// in the driver, by about 0.3 µs a call.
+#[inline]
+pub fn clear_upper_halves() {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx") {
+        // SAFETY: the processor has AVX.
+        unsafe { std::arch::x86_64::_mm256_zeroupper() }
+    }
+}
