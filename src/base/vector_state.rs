@@ -1,7 +1,7 @@
 //! The state that a caller leaves in the processor's vector registers.
 
 /// .NET 8 calls native code with the AVX registers' upper halves in use. On Intel's cores that slows the SSE code here and
-/// in the driver, by about 0.3 µs a call.
+/// in the driver.
 #[inline]
 pub fn clear_upper_halves() {
     #[cfg(target_arch = "x86_64")]
