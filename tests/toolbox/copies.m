@@ -8,6 +8,8 @@ function copies(kind)
     peak = @() getfield(getrusage(), 'maxrss') / 1024;
     on_device = 256 * strcmp(getenv('KEEL_DEVICE'), 'cpu');
 
+    % A process inherits its parent's peak, which would hide any rise below it. Ballast lifts the use above it.
+    ballast = ones(2^17, ceil(peak()));
     start = peak();
     A = keel.Array(x);
     up = peak() - start;
@@ -15,4 +17,5 @@ function copies(kind)
     down = peak() - start - up;
     fprintf('%.0f MiB up, %.0f MiB down\n', up, down);
     assert(isequal(x, y) && up < on_device + 100 && down > 156 && down < 356);
+    clear ballast
 end
