@@ -141,11 +141,13 @@ impl<'a> Job<'a> {
             Lookup::Found(image) => Ok(image),
             Lookup::NoBundle => self.run_unbundled(),
             // This release's kernel may be faster, or corrected, so the bundle's serves only where nothing can compile.
-            Lookup::OtherRelease(image) => self.run_unbundled().or_else(|error| {
-                (error.status == Status::NoCompiler).then_some(image).ok_or(error).inspect(|image| {
+            Lookup::OtherRelease(image) => match self.run_unbundled() {
+                Err(error) if error.status == Status::NoCompiler => {
                     log::info!("kernel '{}' runs as the release that made the bundle had it", image.name);
-                })
-            }),
+                    Ok(image)
+                }
+                compiled => compiled,
+            },
             Lookup::Missing(why) => {
                 log::info!("{why}");
                 let explain = |error: Error| if error.status == Status::NoCompiler { error.about(why) } else { error };
