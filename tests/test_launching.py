@@ -164,13 +164,24 @@ def test_illegal_grids_name_the_limit(gpu):
         (cover(9, block=(8, 0, 0)), "0 threads in y"),
         (exact((1, 65536), 1), "65536 blocks in y; the limit .* is 65535"),
         (cover(2**62), "blocks in x"),
+        (exact(1, (1, -2, -2)), "-2 threads in y"),
+        (exact(1, 2**32 + 1), f"{2**32 + 1} threads in x"),
         (cover(-1), "negative"),
+        (exact((0, 1, -1), 1), "negative"),
+        (exact(1, 1, shared=2**32), f"{2**32} bytes"),
         (exact(1, 1, shared=room + 1), f"the limit is {room}"),
         (exact(1, 1, shared=-1), "-1 bytes"),
         (types["keel_grid"](unit=7), "keel_grid_cover"),
     ]:
         with refused("invalid_argument", pattern):
             gpu.launch(kernel, grid, array)
+
+
+def test_an_empty_grid_may_be_too_long_on_another_axis(gpu):
+    kernel, runs = gpu.compile("__global__ void k(int *runs) { *runs += 1; }"), np.zeros(1, "i4")
+    for blocks in [(0, 65536), (2**40, 1, 0), 1]:
+        gpu.launch(kernel, exact(blocks, 1), runs)
+    assert runs[0] == 1
 
 
 @on("cuda")

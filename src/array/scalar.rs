@@ -14,21 +14,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// Its bits as `dtype`, from the low end. A float may be rounded to a narrower float; every other loss is an error.
-    #[inline(always)]
     pub fn encode(self, dtype: DType) -> Result<u128> {
-        // The usual arguments, which need no thought.
-        match (self, dtype) {
-            (Self::Float(value), DType::F64) => Ok(value.to_bits().into()),
-            (Self::Float(value), DType::F32) if (value as f32).is_finite() => Ok((value as f32).to_bits().into()),
-            (Self::Integer(value @ 0..=0x7fff_ffff), DType::I32 | DType::U32 | DType::I64 | DType::U64) => {
-                Ok(value as u128)
-            }
-            _ => self.encode_checked(dtype),
-        }
-    }
-
-    #[inline(never)]
-    fn encode_checked(self, dtype: DType) -> Result<u128> {
         let (real, imaginary) = match self {
             Self::Complex(real, imaginary) => (Self::Float(real), imaginary),
             real => (real, 0.0),
@@ -63,6 +49,19 @@ impl Scalar {
         }
     }
 
+    /// What [`encode`](Self::encode) gives, for the usual arguments, which need no thought.
+    #[inline(always)]
+    pub fn encode_usual(self, dtype: DType) -> Option<u64> {
+        match (self, dtype) {
+            (Self::Float(value), DType::F64) => Some(value.to_bits()),
+            (Self::Float(value), DType::F32) if (value as f32).is_finite() => Some((value as f32).to_bits().into()),
+            (Self::Integer(value @ 0..=0x7fff_ffff), DType::I32 | DType::U32 | DType::I64 | DType::U64) => {
+                Some(value as u64)
+            }
+            _ => None,
+        }
+    }
+
     fn encode_integer(self, value: i128, dtype: DType) -> Result<u128> {
         let values = 1i128 << (8 * dtype.size());
         let (lowest, highest) = match dtype.class() {
@@ -94,6 +93,25 @@ impl fmt::Display for Scalar {
             Self::Integer(value) => write!(f, "{value}"),
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Complex(real, imaginary) => write!(f, "{real:?}{imaginary:+?}i"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn the_short_way_agrees_with_the_checked_one(integer in any::<i64>(), shift in 0..64u32, float in prop::num::f64::ANY) {
+            for scalar in [Scalar::Integer((integer >> shift).into()), Scalar::Float(float)] {
+                for dtype in [DType::I32, DType::U32, DType::I64, DType::U64, DType::F32, DType::F64] {
+                    if let Some(bits) = scalar.encode_usual(dtype) {
+                        prop_assert_eq!(scalar.encode(dtype).ok(), Some(bits.into()));
+                    }
+                }
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod dtype;
 pub mod error;
 pub mod files;
 mod gate;
+mod likely;
 pub mod logging;
 pub mod os;
 mod pages;
@@ -21,6 +22,7 @@ pub use device_name::DeviceName;
 pub use dtype::DType;
 pub use error::{Error, Receipt, Result, Status, persist};
 pub(crate) use error::{ensure, error};
+pub use likely::{Likely, rarely};
 pub use pages::Pages;
 
 /// A zeroed host buffer whose size came from the user, so running out of memory must not abort.

@@ -6,7 +6,8 @@
 pub fn clear_upper_halves() {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx") {
-        // SAFETY: the processor has AVX.
-        unsafe { std::arch::x86_64::_mm256_zeroupper() }
+        // The intrinsic cannot be inlined into code without AVX.
+        // SAFETY: the processor has AVX, and the vector registers are among the clobbers.
+        unsafe { std::arch::asm!("vzeroupper", clobber_abi("C"), options(nomem, nostack, preserves_flags)) }
     }
 }

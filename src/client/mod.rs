@@ -10,7 +10,7 @@ pub use warnings::{Warning, Warnings};
 
 use crate::array::{Array, ArrayRef, HostArray, Layout};
 use crate::base::counters::Held;
-use crate::base::{Counter, Result, error};
+use crate::base::{Counter, Likely, Result, error, rarely};
 use crate::device::Properties;
 use crate::memory::tape::Role;
 use crate::memory::{Direction, Lease, Memory, Operand, Queue};
@@ -73,7 +73,8 @@ impl Client {
     pub fn enter(&self) -> Result<Call<'_>> {
         let mut open = self.lock()?;
         let device = &*open.context.memory.device;
-        if device.generation()? != open.queue.generation {
+        if device.generation().likely()? != open.queue.generation {
+            rarely();
             open.queue.check_fault_is_known()?;
             open.queue = Queue::new(device)?;
             let generation = open.queue.generation;

@@ -2,7 +2,7 @@
 
 use super::status::{KEEL_OK, keel_client, keel_status};
 use crate::array::ArrayRef;
-use crate::base::{Error, Result, Status, error, process, vector_state};
+use crate::base::{Error, Likely, Result, Status, error, process, vector_state};
 use crate::client::{Call, Client};
 use crate::runtime::{self, Handle, Object, Resolve};
 use std::cell::Cell;
@@ -32,7 +32,7 @@ pub fn lend(place: &'static LocalKey<Lent>, text: Option<&str>) -> Option<*const
 #[inline]
 pub fn guard(body: impl FnOnce() -> Result) -> keel_status {
     vector_state::clear_upper_halves();
-    match catch_unwind(AssertUnwindSafe(|| process::enter_call().and_then(|_inside| body()))) {
+    match catch_unwind(AssertUnwindSafe(|| process::enter_call().likely().and_then(|_inside| body()))) {
         Ok(Ok(())) => KEEL_OK,
         Ok(Err(error)) => report(&error),
         Err(panic) => {

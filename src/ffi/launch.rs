@@ -2,7 +2,7 @@ use super::arg::keel_arg;
 use super::convert::{input, list};
 use super::guard::guard;
 use super::status::*;
-use crate::base::{Result, ensure};
+use crate::base::{Likely, Result, ensure};
 use crate::client::Client;
 use crate::kernel::{Grid, Kernel, Launch};
 use crate::runtime::Resolver;
@@ -28,12 +28,17 @@ pub struct keel_grid {
 
 impl keel_grid {
     #[inline]
-    fn checked(&self) -> Result<Grid> {
+    fn check(&self) -> Result {
         let is_known = matches!(self.unit, KEEL_GRID_THREADS | KEEL_GRID_BLOCKS) && self.reserved == 0;
         ensure!(is_known, InvalidArgument, "grid is not initialised; make it with keel_grid_cover or keel_grid_exact");
+        Ok(())
+    }
+
+    #[inline]
+    fn as_grid(&self) -> Grid {
         let is_exact = self.unit == KEEL_GRID_BLOCKS;
         let block = (is_exact || self.block != [0; 3]).then_some(self.block);
-        Ok(Grid { size: self.size, is_exact, block, shared_bytes: self.shared_bytes })
+        Grid { size: self.size, is_exact, block, shared_bytes: self.shared_bytes }
     }
 }
 
@@ -72,7 +77,8 @@ pub unsafe extern "C" fn keel_launch(
 ) -> keel_status {
     guard(|| {
         // SAFETY: the caller's pointers are valid.
-        let (grid, args) = unsafe { (input(grid, "grid")?.checked()?, list(args, count, "args")?) };
+        let (grid, args) = unsafe { (input(grid, "grid")?, list(args, count, "args")?) };
+        grid.check()?;
         let handles = Resolver::lock();
         let (client, kernel): (Arc<Client>, Arc<Kernel>) =
             (handles.resolve(client, "client")?, handles.resolve(kernel, "kernel")?);
@@ -80,9 +86,11 @@ pub unsafe extern "C" fn keel_launch(
         launch.expect(args.len())?;
         for (index, arg) in args.iter().enumerate() {
             // SAFETY: the caller's pointers are valid.
-            unsafe { arg.give_to(&mut launch, index, &handles) }.map_err(|error| launch.blame(index, error))?;
+            unsafe { arg.give_to(&mut launch, index, &handles) }
+                .likely()
+                .map_err(|error| launch.blame(index, error))?;
         }
         drop(handles);
-        launch.run(&client.enter()?, &grid)
+        launch.run(&client.enter().likely()?, &grid.as_grid())
     })
 }

@@ -60,6 +60,7 @@ impl Advice {
         }
     }
 
+    #[inline(never)]
     fn judge_grid(&self, call: &Call, shape: &LaunchShape, grid: &Grid) {
         let (blocks, device) = (shape.blocks.map(u64::from).iter().product::<u64>(), call.device());
         // Blocks that Keel chose are already as small as they can be, so it takes a mostly idle device to warn.

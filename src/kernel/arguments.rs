@@ -1,7 +1,7 @@
 //! Checks arguments against a signature, and lays them out as the kernel expects.
 
 use crate::array::{HostArray, Layout, Scalar};
-use crate::base::{DType, Error, Result, ensure, error};
+use crate::base::{DType, Error, Result, ensure, error, rarely};
 use crate::compile::signature::{Kind, Parameter, Signature};
 use crate::memory::Access;
 
@@ -77,6 +77,7 @@ pub fn check_array(layout: &Layout, parameter: &Parameter) -> Result {
         return check_by_value(layout, parameter);
     }
     if (parameter.element.kind, parameter.element.lanes) != (Kind::Number(layout.dtype), 1) {
+        rarely();
         check_elements(layout, parameter)?;
     }
     ensure!(

@@ -4,7 +4,7 @@ use super::arguments::{self, blame};
 use super::host_copies::{HostArgument, HostCopies};
 use super::{Grid, Hint, Kernel};
 use crate::array::{ArrayRef, HostArray, Scalar};
-use crate::base::{Error, Result, ensure};
+use crate::base::{Error, Likely, Result, ensure, rarely};
 use crate::client::Call;
 use crate::compile::signature::Parameter;
 use crate::device::{Command, LaunchShape, Loaded};
@@ -41,6 +41,7 @@ impl<'a> Launch<'a> {
         );
         let room = self.kernel.placement.bytes + size_of::<u128>();
         if room > USUAL_BLOCK_BYTES {
+            rarely();
             self.block.resize(room, 0);
         }
         Ok(())
@@ -65,6 +66,17 @@ impl<'a> Launch<'a> {
 
     #[inline(always)]
     pub fn scalar(&mut self, index: usize, scalar: Scalar) -> Result {
+        match self.kernel.placement.places[index].number.and_then(|dtype| scalar.encode_usual(dtype)) {
+            Some(bits) => {
+                self.write(index, bits.into());
+                Ok(())
+            }
+            None => self.unusual_scalar(index, scalar),
+        }
+    }
+
+    #[cold]
+    fn unusual_scalar(&mut self, index: usize, scalar: Scalar) -> Result {
         let number = self.kernel.placement.places[index].number;
         let dtype = number.map_or_else(|| arguments::scalar_type(self.parameter(index), scalar), Ok)?;
         scalar.encode(dtype).map(|bits| self.write(index, bits))
@@ -72,7 +84,7 @@ impl<'a> Launch<'a> {
 
     #[inline(always)]
     pub fn array(&mut self, index: usize, array: ArrayRef) -> Result {
-        arguments::check_array(&array.layout, self.parameter(index)).map(|()| self.arrays.push((index, array)))
+        arguments::check_array(&array.layout, self.parameter(index)).likely().map(|()| self.arrays.push((index, array)))
     }
 
     pub fn host(&mut self, index: usize, host: HostArray<'a>, hint: Hint) -> Result {
@@ -104,17 +116,17 @@ impl<'a> Launch<'a> {
 
     #[inline(always)]
     pub fn run(&mut self, call: &Call, grid: &Grid) -> Result {
-        self.check_and_run(call, grid).map_err(|error| self.kernel.blame(error))
+        self.check_and_run(call, grid).likely().map_err(|error| self.kernel.blame(error))
     }
 
     #[inline(always)]
     fn check_and_run(&mut self, call: &Call, grid: &Grid) -> Result {
         let kernel = self.kernel;
-        kernel.check_device(call)?;
-        let loaded = kernel.program.loaded(call.queue().generation)?;
-        let Some(shape) = grid.resolve(&loaded, call.device())? else { return Ok(()) };
+        kernel.check_device(call).likely()?;
+        let loaded = kernel.program.loaded(call.queue().generation).likely()?;
+        let Some(shape) = grid.resolve(&loaded, call.device()).likely()? else { return Ok(()) };
         if self.hosts.is_empty() {
-            self.submit(call, &loaded, &shape, kernel.advice.watches_results(call))?;
+            self.submit(call, &loaded, &shape, kernel.advice.watches_results(call)).likely()?;
         } else {
             self.submit_with_copies(call, &loaded, &shape)?;
         }
@@ -122,6 +134,7 @@ impl<'a> Launch<'a> {
         Ok(())
     }
 
+    #[cold]
     #[inline(never)]
     fn submit_with_copies(&mut self, call: &Call, loaded: &Loaded, shape: &LaunchShape) -> Result {
         let kernel = self.kernel;
@@ -138,24 +151,27 @@ impl<'a> Launch<'a> {
         let (kernel, queue, block) = (self.kernel, call.queue(), &mut self.block[..]);
         let parameters = &kernel.image().signature.parameters;
         let at_fault = |index: usize, error: Error| blame(index, &parameters[index])(error);
-        let mut constants = match &kernel.constants {
-            Some(variables) if queue.tape().is_some() => {
+        let mut constants = None;
+        if let Some(variables) = &kernel.constants {
+            rarely();
+            if queue.tape().is_some() {
                 call.add_upkeep(variables.clone());
-                None
+            } else {
+                constants.insert(variables.lock()).prepare_launch(call, loaded)?;
             }
-            variables => variables.as_ref().map(|variables| variables.lock()),
-        };
-        if let Some(constants) = &mut constants {
-            constants.prepare_launch(call, loaded)?;
         }
 
         let arrays = &self.arrays[..];
         let operands = arrays.iter().map(|(index, array)| array.operand(arguments::access(&parameters[*index])));
         let mut lease = Lease::new(queue);
-        lease.acquire(call.memory(), operands).map_err(|(position, error)| at_fault(arrays[position].0, error))?;
+        lease
+            .acquire(call.memory(), operands)
+            .likely()
+            .map_err(|(position, error)| at_fault(arrays[position].0, error))?;
         for (index, array) in arrays {
             let (parameter, offset) = (&parameters[*index], kernel.placement.places[*index].offset);
             if !parameter.is_pointer {
+                rarely();
                 let is_whole = array.storage.bytes == array.layout.bytes();
                 if is_whole && queue.tape().is_some_and(|tape| tape.lock().pass_by_value(&array.storage, offset)) {
                     continue;
@@ -163,7 +179,7 @@ impl<'a> Launch<'a> {
                 return arguments::check_is_pointer(parameter).map_err(|error| at_fault(*index, error));
             }
             let address = if array.layout.is_empty() { 0 } else { array.address(&lease) };
-            arguments::check_alignment(address, parameter).map_err(|error| at_fault(*index, error))?;
+            arguments::check_alignment(address, parameter).likely().map_err(|error| at_fault(*index, error))?;
             block[offset..][..size_of_val(&address)].copy_from_slice(&address.to_le_bytes());
         }
 
@@ -178,11 +194,13 @@ impl<'a> Launch<'a> {
                 arguments,
                 follows_by_itself: false,
             })
-        }?;
+        }
+        .likely()?;
         if watches {
             lease.watch_results(&kernel.author);
         }
         if let Some(constants) = &mut constants {
+            rarely();
             constants.record_launch(call);
         }
         Ok(())

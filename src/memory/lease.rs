@@ -3,7 +3,7 @@
 
 use super::storage::State;
 use super::{Direction, Memory, Queue, Storage, StorageRef};
-use crate::base::{Error, Result};
+use crate::base::{Error, Likely, Result, rarely};
 use crate::device::Address;
 use parking_lot::MutexGuard;
 use smallvec::SmallVec;
@@ -101,9 +101,12 @@ impl<'a> Lease<'a> {
             let mut state = operand.storage.state.lock();
             let address = match self.queue.tape() {
                 None => prepare(memory, self.queue, operand, &mut state),
-                Some(tape) => tape.lock().lease(memory, operand, &state),
+                Some(tape) => {
+                    rarely();
+                    tape.lock().lease(memory, operand, &state)
+                }
             };
-            let address = address.map_err(|error| (position, error))?;
+            let address = address.likely().map_err(|error| (position, error))?;
             self.held.push(Held { operand, state, address });
             last = operand.storage.as_ptr();
         }
@@ -133,11 +136,15 @@ fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, operand: Operand, state: &m
     storage.check_current(state)?;
     state.check_device(memory)?;
     state.check_not_constant(access)?;
-    state.check_not_held(access)?;
-    let address =
-        state.backing.address(queue.generation).or_else(|failure| state.replace_memory(queue, access, failure))?;
+    state.check_not_held(access).likely()?;
+    let address = state
+        .backing
+        .address(queue.generation)
+        .likely()
+        .or_else(|failure| state.replace_memory(queue, access, failure))?;
     if access != Access::Overwrite {
         if state.needs_mirror(queue.generation) {
+            rarely();
             state.copy_mirror(queue, Direction::Up, storage.bytes)?;
         }
         state.check_contents_survived(queue.generation)?;
@@ -148,6 +155,7 @@ fn prepare(memory: &Arc<Memory>, queue: &Arc<Queue>, operand: Operand, state: &m
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if let Some(tape) = self.queue.tape() {
+            rarely();
             return tape.lock().end_lease();
         }
         if self.queue.position() <= self.began_at {

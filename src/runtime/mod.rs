@@ -12,7 +12,7 @@ pub use objects::{IssuedTicket, Object, Owned, Resolve, Scope, Timestamp};
 pub use report::{memory_report, memory_summary};
 
 use crate::array::{ArrayRef, Layout};
-use crate::base::{Counter, Result, error, logging, process};
+use crate::base::{Counter, Likely, Result, error, logging, process};
 use crate::base::{DeviceName, settings};
 use crate::client::{Client, Warning, Warnings};
 use crate::compile::{bundle, host::HostCompiler};
@@ -85,7 +85,7 @@ impl Resolver {
     /// `name` is the argument's, for messages. The result stays valid whatever becomes of the handle.
     #[inline(always)]
     pub fn resolve<T: Resolve>(&self, handle: Handle, name: &str) -> Result<T> {
-        self.0.get(handle, Some(T::KIND)).map(T::from_object).map_err(|error| error.about(name))
+        self.0.get(handle, Some(T::KIND)).likely().map(T::from_object).map_err(|error| error.about(name))
     }
 }
 

@@ -5,7 +5,7 @@ use super::driver::{Code, Raw, call};
 use super::graph::CudaGraph;
 use super::heap::Heap;
 use super::module::CudaFunction;
-use crate::base::Result;
+use crate::base::{Likely, Result};
 use crate::device::{Block, Command, Event, ForeignStream, LaunchShape, Stream, own};
 use cudarc::driver::sys::{self, CUevent, CUevent_flags, CUstream, CUstream_flags};
 use std::ffi::c_void;
@@ -112,7 +112,7 @@ impl Stream for CudaStream {
     }
 
     unsafe fn submit(&self, command: &Command) -> Result {
-        let _current = self.context().reenter_for(self.generation)?;
+        let _current = self.context().reenter_for(self.generation).likely()?;
         let (driver, stream) = (self.context().driver, self.raw.0);
         // SAFETY: the context is current, the stream is live, and the caller vouches for the memory.
         unsafe {

@@ -53,7 +53,8 @@ impl<T: Kinded> Table<T> {
         self.owned_count
     }
 
-    #[inline]
+    /// Not inlined: a call looks several handles up, and one copy of the code is less to fetch.
+    #[inline(never)]
     pub fn get(&self, handle: Handle, wanted: Option<Kind>) -> Result<&T> {
         Ok(self.find(handle, wanted)?.1)
     }
