@@ -85,25 +85,14 @@
 #define KEEL_DEVICE_NEWER 64
 
 /**
- * In keel_reduce_options.flags: the reduced axes stay, with length 1.
+ * In keel_components_options.flags: no image of labels is made.
  */
-#define KEEL_KEEP_AXES 1
+#define KEEL_NO_LABELS 1
 
 /**
- * In keel_reduce_options.flags: NaN elements are left out. Otherwise one makes the result NaN, or is its position.
+ * In keel_components_options.flags: no table of blobs is made.
  */
-#define KEEL_SKIP_NAN 2
-
-/**
- * In keel_reduce_options.flags: the deviation divides by n - 1, and not by n.
- */
-#define KEEL_SAMPLE_DEVIATION 4
-
-/**
- * In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter.
- * A convolution turns them half round.
- */
-#define KEEL_CORRELATE 1
+#define KEEL_NO_BLOBS 2
 
 /**
  * For keel_image_flip: exchanges left and right.
@@ -126,14 +115,25 @@
 #define KEEL_SWAP_RED_AND_BLUE 1
 
 /**
- * In keel_components_options.flags: no image of labels is made.
+ * In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter.
+ * A convolution turns them half round.
  */
-#define KEEL_NO_LABELS 1
+#define KEEL_CORRELATE 1
 
 /**
- * In keel_components_options.flags: no table of blobs is made.
+ * In keel_reduce_options.flags: the reduced axes stay, with length 1.
  */
-#define KEEL_NO_BLOBS 2
+#define KEEL_KEEP_AXES 1
+
+/**
+ * In keel_reduce_options.flags: NaN elements are left out. Otherwise one makes the result NaN, or is its position.
+ */
+#define KEEL_SKIP_NAN 2
+
+/**
+ * In keel_reduce_options.flags: the deviation divides by n - 1, and not by n.
+ */
+#define KEEL_SAMPLE_DEVIATION 4
 
 /**
  * In keel_parameter_info.flags: it is a pointer, and the other fields describe what it points to.
@@ -271,6 +271,11 @@
  * KEEL_OK or a KEEL_ERROR_* value. Later releases may add errors.
  */
 typedef int32_t keel_status;
+
+/**
+ * A language that Keel has a shim for: a KEEL_LANGUAGE_* value.
+ */
+typedef int32_t keel_language;
 
 /**
  * A reference to an object; 0 is none. It is never a pointer, and means nothing in another process.
@@ -453,75 +458,19 @@ typedef struct keel_map_options {
 } keel_map_options;
 
 /**
- * A KEEL_REDUCE_* value.
+ * What an image's channels mean.
  */
-typedef int32_t keel_reduction;
-
-typedef struct keel_reduce_options {
-    uint32_t size;
-    /**
-     * Bit i reduces axis i. 0 reduces them all.
-     */
-    uint32_t axes;
-    /**
-     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
-     */
-    keel_dtype dtype;
-    uint32_t flags;
-} keel_reduce_options;
+typedef int32_t keel_color_format;
 
 /**
- * What lies beyond the edge of an image or a region: a KEEL_BORDER_* value. 0 is the operation's default.
- */
-typedef int32_t keel_border;
-
-typedef struct keel_filter_options {
-    uint32_t size;
-    /**
-     * The default is KEEL_BORDER_REFLECT_101.
-     */
-    keel_border border;
-    double border_value;
-    /**
-     * The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
-     */
-    keel_dtype dtype;
-    uint32_t flags;
-    /**
-     * Multiplies each sum; 0 means 1.
-     */
-    double scale;
-    /**
-     * Is added after that.
-     */
-    double offset;
-} keel_filter_options;
-
-typedef struct keel_border_options {
-    uint32_t size;
-    keel_border border;
-    double border_value;
-} keel_border_options;
-
-/**
- * A camera's packed pixel format, by its GenICam name.
- */
-typedef int32_t keel_packing;
-
-/**
- * The colours of the image's first two pixels in its first two rows. (OpenCV's BayerBG is KEEL_BAYER_RGGB.)
+ * The colours of the image's first two pixels in its first two rows.
  */
 typedef int32_t keel_bayer_pattern;
 
 /**
- * A KEEL_DEMOSAIC_* value.
+ * How the missing colours are found.
  */
 typedef int32_t keel_demosaic_method;
-
-/**
- * What an image's channels mean: a KEEL_COLOR_* value.
- */
-typedef int32_t keel_color_format;
 
 typedef struct keel_demosaic_options {
     uint32_t size;
@@ -546,9 +495,14 @@ typedef struct keel_flat_field_options {
 } keel_flat_field_options;
 
 /**
- * A KEEL_INTERPOLATE_* value.
+ * How an image is read between its pixels.
  */
 typedef int32_t keel_interpolation;
+
+/**
+ * What lies beyond the edge of an image or a region.
+ */
+typedef int32_t keel_border;
 
 typedef struct keel_warp_options {
     uint32_t size;
@@ -561,8 +515,22 @@ typedef struct keel_warp_options {
     double border_value;
 } keel_warp_options;
 
+typedef struct keel_histogram_options {
+    uint32_t size;
+    /**
+     * 0 is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider integers.
+     */
+    int32_t bins;
+    /**
+     * The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted.
+     * Two zeros are every value of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1 for floats.
+     */
+    double low;
+    double high;
+} keel_histogram_options;
+
 /**
- * How an image is fitted into a letterbox: a KEEL_FIT_* value.
+ * How an image is fitted into a letterbox.
  */
 typedef int32_t keel_fit;
 
@@ -597,15 +565,36 @@ typedef struct keel_letterbox_options {
     double padding[4];
 } keel_letterbox_options;
 
-typedef struct keel_rectangle {
-    int32_t left;
-    int32_t top;
-    int32_t width;
-    int32_t height;
-} keel_rectangle;
+typedef struct keel_filter_options {
+    uint32_t size;
+    /**
+     * The default is KEEL_BORDER_REFLECT_101.
+     */
+    keel_border border;
+    double border_value;
+    /**
+     * The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+     */
+    keel_dtype dtype;
+    uint32_t flags;
+    /**
+     * Multiplies each sum; 0 means 1.
+     */
+    double scale;
+    /**
+     * Is added after that.
+     */
+    double offset;
+} keel_filter_options;
+
+typedef struct keel_border_options {
+    uint32_t size;
+    keel_border border;
+    double border_value;
+} keel_border_options;
 
 /**
- * What a threshold makes of a pixel above the level, and of any other: a KEEL_THRESHOLD_* value.
+ * What a threshold makes of a pixel above the level, and of any other.
  */
 typedef int32_t keel_threshold_mode;
 
@@ -627,23 +616,42 @@ typedef struct keel_threshold_options {
 } keel_threshold_options;
 
 /**
- * How an adaptive threshold weighs a pixel's neighbours: a KEEL_ADAPTIVE_* value.
+ * How an adaptive threshold weighs a pixel's neighbours.
  */
 typedef int32_t keel_adaptive_method;
 
-typedef struct keel_histogram_options {
+/**
+ * A camera's packed pixel format, by its GenICam name.
+ */
+typedef int32_t keel_packing;
+
+/**
+ * What many elements become.
+ */
+typedef int32_t keel_reduction;
+
+typedef struct keel_reduce_options {
     uint32_t size;
     /**
-     * 0 is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider integers.
+     * Bit i reduces axis i. 0 reduces them all.
      */
-    int32_t bins;
+    uint32_t axes;
     /**
-     * The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted.
-     * Two zeros are every value of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1 for floats.
+     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
      */
-    double low;
-    double high;
-} keel_histogram_options;
+    keel_dtype dtype;
+    uint32_t flags;
+} keel_reduce_options;
+
+/**
+ * Where a search puts a value among elements that equal it.
+ */
+typedef int32_t keel_search_side;
+
+typedef struct keel_search_options {
+    uint32_t size;
+    keel_search_side side;
+} keel_search_options;
 
 typedef struct keel_components_options {
     uint32_t size;
@@ -679,6 +687,13 @@ typedef struct keel_components {
      */
     keel_array blobs;
 } keel_components;
+
+typedef struct keel_rectangle {
+    int32_t left;
+    int32_t top;
+    int32_t width;
+    int32_t height;
+} keel_rectangle;
 
 /**
  * Each list ends with NULL, and may itself be NULL.
@@ -1065,6 +1080,12 @@ typedef struct keel_blob {
  */
 #define KEEL_ERROR_TIMEOUT 16
 
+#define KEEL_LANGUAGE_C 0
+
+#define KEEL_LANGUAGE_CSHARP 1
+
+#define KEEL_LANGUAGE_MATLAB 2
+
 /**
  * One byte, 0 or 1.
  */
@@ -1150,47 +1171,12 @@ typedef struct keel_blob {
 #define KEEL_CONVERT_PLAIN 1
 
 /**
- * Integers give i64 or u64, and floats their own type (f32 for f16). The sum is kept in 64 or 128 bits, or in f64.
+ * The operation's own.
  */
-#define KEEL_REDUCE_SUM 1
+#define KEEL_BORDER_DEFAULT 0
 
 /**
- * Integers give f64, here and in the next two.
- */
-#define KEEL_REDUCE_MEAN 2
-
-/**
- * The standard deviation.
- */
-#define KEEL_REDUCE_DEVIATION 3
-
-/**
- * Both in one pass. The result has a new first axis, of length 2.
- */
-#define KEEL_REDUCE_MEAN_AND_DEVIATION 4
-
-#define KEEL_REDUCE_MIN 5
-
-#define KEEL_REDUCE_MAX 6
-
-/**
- * The first position of the min, as i64, counted from 0 through the reduced axes in row-major order.
- */
-#define KEEL_REDUCE_MIN_POSITION 7
-
-#define KEEL_REDUCE_MAX_POSITION 8
-
-/**
- * How many elements are not zero, as i64.
- */
-#define KEEL_REDUCE_COUNT 9
-
-#define KEEL_REDUCE_ANY 10
-
-#define KEEL_REDUCE_ALL 11
-
-/**
- * vvv|abcd|vvv, where v is the options' border_value.
+ * vvv|abcd|vvv, where v is the border's value.
  */
 #define KEEL_BORDER_CONSTANT 1
 
@@ -1210,38 +1196,53 @@ typedef struct keel_blob {
 #define KEEL_BORDER_REFLECT_101 4
 
 /**
- * Four pixels in five bytes, low bits first.
+ * Red, green, blue.
  */
-#define KEEL_MONO10P 1
+#define KEEL_COLOR_RGB 0
 
 /**
- * Two pixels in three bytes, low bits first.
+ * Blue first, as in a 24-bit bitmap.
  */
-#define KEEL_MONO12P 2
+#define KEEL_COLOR_BGR 1
 
 /**
- * GigE Vision's: the first and third bytes are two pixels' high bits, and the second holds their low four.
+ * RGB and alpha.
  */
-#define KEEL_MONO12_PACKED 3
+#define KEEL_COLOR_RGBA 2
 
 /**
- * GigE Vision's: as KEEL_MONO12_PACKED, with the low two bits of each pixel at bits 0 and 4 of the middle byte.
+ * BGR and alpha, as in a 32-bit bitmap and WPF's back buffer.
  */
-#define KEEL_MONO10_PACKED 4
+#define KEEL_COLOR_BGRA 3
 
 /**
- * Four pixels in seven bytes, low bits first.
+ * One channel.
  */
-#define KEEL_MONO14P 5
+#define KEEL_COLOR_GRAY 4
 
+/**
+ * Red first. OpenCV calls it BayerBG.
+ */
 #define KEEL_BAYER_RGGB 1
 
+/**
+ * Red second.
+ */
 #define KEEL_BAYER_GRBG 2
 
+/**
+ * Blue second.
+ */
 #define KEEL_BAYER_GBRG 3
 
+/**
+ * Blue first.
+ */
 #define KEEL_BAYER_BGGR 4
 
+/**
+ * From their neighbours alone.
+ */
 #define KEEL_DEMOSAIC_BILINEAR 0
 
 /**
@@ -1249,16 +1250,24 @@ typedef struct keel_blob {
  */
 #define KEEL_DEMOSAIC_MALVAR 1
 
-#define KEEL_COLOR_RGB 0
+/**
+ * As large as fits with its proportions, in the middle.
+ */
+#define KEEL_FIT_CENTER 0
 
-#define KEEL_COLOR_BGR 1
+/**
+ * The same, in the corner.
+ */
+#define KEEL_FIT_TOP_LEFT 1
 
-#define KEEL_COLOR_RGBA 2
+/**
+ * It fills the result, with no padding.
+ */
+#define KEEL_FIT_STRETCH 2
 
-#define KEEL_COLOR_BGRA 3
-
-#define KEEL_COLOR_GRAY 4
-
+/**
+ * From the four pixels round the point.
+ */
 #define KEEL_INTERPOLATE_LINEAR 0
 
 /**
@@ -1275,18 +1284,6 @@ typedef struct keel_blob {
  * OpenCV's bicubic, with a = -0.75.
  */
 #define KEEL_INTERPOLATE_CUBIC 3
-
-/**
- * As large as fits with its proportions, in the middle.
- */
-#define KEEL_FIT_CENTER 0
-
-#define KEEL_FIT_TOP_LEFT 1
-
-/**
- * It fills the result, with no padding.
- */
-#define KEEL_FIT_STRETCH 2
 
 /**
  * The maximum; 0.
@@ -1313,9 +1310,106 @@ typedef struct keel_blob {
  */
 #define KEEL_THRESHOLD_TO_ZERO_INVERSE 4
 
+/**
+ * All alike.
+ */
 #define KEEL_ADAPTIVE_MEAN 0
 
+/**
+ * The near ones more.
+ */
 #define KEEL_ADAPTIVE_GAUSSIAN 1
+
+/**
+ * Four pixels in five bytes, low bits first.
+ */
+#define KEEL_MONO10P 1
+
+/**
+ * Two pixels in three bytes, low bits first.
+ */
+#define KEEL_MONO12P 2
+
+/**
+ * GigE Vision's: the first and third bytes are two pixels' high bits, and the second holds their low four.
+ */
+#define KEEL_MONO12_PACKED 3
+
+/**
+ * GigE Vision's: as KEEL_MONO12_PACKED, with the low two bits of each pixel at bits 0 and 4 of the middle byte.
+ */
+#define KEEL_MONO10_PACKED 4
+
+/**
+ * Four pixels in seven bytes, low bits first.
+ */
+#define KEEL_MONO14P 5
+
+/**
+ * Their sum. Integers give i64 or u64, and floats their own type (f32 for f16). It is kept in 64 or 128 bits, or
+ * in f64.
+ */
+#define KEEL_REDUCE_SUM 1
+
+/**
+ * Their mean. Integers give f64, here and in the next two.
+ */
+#define KEEL_REDUCE_MEAN 2
+
+/**
+ * Their standard deviation.
+ */
+#define KEEL_REDUCE_DEVIATION 3
+
+/**
+ * Both in one pass. The result has a new first axis, of length 2.
+ */
+#define KEEL_REDUCE_MEAN_AND_DEVIATION 4
+
+/**
+ * The least.
+ */
+#define KEEL_REDUCE_MIN 5
+
+/**
+ * The greatest.
+ */
+#define KEEL_REDUCE_MAX 6
+
+/**
+ * The first position of the least, as i64, counted from 0 through the reduced axes in row-major order.
+ */
+#define KEEL_REDUCE_MIN_POSITION 7
+
+/**
+ * The first position of the greatest.
+ */
+#define KEEL_REDUCE_MAX_POSITION 8
+
+/**
+ * How many are not zero, as i64.
+ */
+#define KEEL_REDUCE_COUNT 9
+
+/**
+ * Whether any is not zero.
+ */
+#define KEEL_REDUCE_ANY 10
+
+/**
+ * Whether none is zero.
+ */
+#define KEEL_REDUCE_ALL 11
+
+/**
+ * Before them.
+ */
+#define KEEL_SEARCH_LEFT 0
+
+/**
+ * After them.
+ */
+#define KEEL_SEARCH_RIGHT 1
 
 /**
  * The nearest texel.
@@ -1389,6 +1483,12 @@ const char *keel_last_error(void);
  * A status as a static identifier, such as "out_of_memory".
  */
 const char *keel_status_name(keel_status status);
+
+/**
+ * As keel_last_error, with operations, their parameters and their constants as that language's shim names them. The text
+ * is valid until this thread's next call of this function.
+ */
+const char *keel_last_error_in(keel_language language);
 
 /**
  * The version of the library. A process keeps the first copy that it loads, so a plug-in should check that this
@@ -1661,17 +1761,6 @@ struct keel_arg keel_arg_pointer(uint64_t address);
 struct keel_arg keel_arg_texture(keel_texture texture);
 
 /**
- * Sets every element of an array or view to a number, converted as a kernel's argument would be.
- */
-keel_status keel_fill(keel_client client, keel_array array, struct keel_arg value);
-
-/**
- * Copies to a destination of the same type and shape; the two may overlap. With destination 0 it makes a new
- * dense array. `*result` is the destination or the new array, and `result` may be NULL when there is a destination.
- */
-keel_status keel_copy(keel_client client, keel_array source, keel_array destination, keel_array *result);
-
-/**
  * Reads a .npy or PNG file. A picture is row-major u8 or u16: height x width for gray, and otherwise
  * height x width x channels (2 for gray and alpha, 3 for RGB, 4 for RGBA). A palette becomes RGB or RGBA.
  */
@@ -1723,37 +1812,163 @@ keel_status keel_map(keel_client client,
                      keel_array *result);
 
 /**
- * Reduces an array, whole or along some axes. The result is an array on the device, with no axes if all were reduced.
- * The same elements in the same layout give the same bits every time.
+ * Copies to a destination of the same type and shape; the two may overlap. With destination 0 it makes a new
+ * dense array. `*result` is the destination or the new array, and `result` may be NULL when there is a destination.
  */
-keel_status keel_reduce(keel_client client,
-                        keel_array source,
-                        keel_reduction reduction,
-                        const struct keel_reduce_options *options,
-                        keel_array destination,
-                        keel_array *result);
+keel_status keel_copy(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
 /**
- * result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
- * 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+ * Sets every element of an array or view to a number, converted as a kernel's argument would be.
  */
-keel_status keel_take(keel_client client,
-                      keel_array source,
-                      keel_array indices,
-                      keel_array destination,
-                      keel_array *result);
+keel_status keel_fill(keel_client client, keel_array array, struct keel_arg value);
 
 /**
- * target[indices[i]] = values[i], or `values` is one element for all. Of equal indices the last wins, and one
- * that is outside the target is passed over.
+ * Converts between gray, RGB, BGR, RGBA and BGRA. Gray is BT.601's; a new alpha is opaque. A gray source may
+ * have a second channel, its alpha, as a PNG gives it.
  */
-keel_status keel_put(keel_client client, keel_array values, keel_array indices, keel_array target);
+keel_status keel_image_convert_color(keel_client client,
+                                     keel_array source,
+                                     keel_color_format from,
+                                     keel_color_format to,
+                                     keel_array destination,
+                                     keel_array *result);
 
 /**
- * The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
- * the rest are -1. KEEL_REDUCE_COUNT says how many there are.
+ * Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
+ * of the source's, or one more for offsets.
+ *
+ * `dtype` is the result's; 0 is the destination's, or else the source's (f32 for bool).
  */
-keel_status keel_find(keel_client client, keel_array source, int64_t limit, keel_array destination, keel_array *result);
+keel_status keel_image_color_matrix(keel_client client,
+                                    keel_array source,
+                                    const double *matrix,
+                                    int32_t rows,
+                                    int32_t columns,
+                                    keel_dtype dtype,
+                                    keel_array destination,
+                                    keel_array *result);
+
+/**
+ * Replaces each value with that entry of a table, whose type the result takes. A table is entries, or entries x
+ * channels: one for each of the source's, or up to 4 to colour a gray image. An index is rounded, and clamped.
+ */
+keel_status keel_image_lookup(keel_client client,
+                              keel_array source,
+                              keel_array table,
+                              keel_array destination,
+                              keel_array *result);
+
+/**
+ * Makes a colour image from a Bayer mosaic of one channel. For a view, the pattern starts at the view's first pixel.
+ */
+keel_status keel_image_demosaic(keel_client client,
+                                keel_array source,
+                                keel_bayer_pattern pattern,
+                                const struct keel_demosaic_options *options,
+                                keel_array destination,
+                                keel_array *result);
+
+/**
+ * (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
+ * has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
+ * It may work in place.
+ *
+ * A field that is left out is 0.
+ */
+keel_status keel_image_flat_field(keel_client client,
+                                  keel_array source,
+                                  keel_array dark,
+                                  keel_array flat,
+                                  const struct keel_flat_field_options *options,
+                                  keel_array destination,
+                                  keel_array *result);
+
+/**
+ * Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 is the destination's.
+ */
+keel_status keel_image_resize(keel_client client,
+                              keel_array source,
+                              int32_t width,
+                              int32_t height,
+                              keel_interpolation interpolation,
+                              keel_array destination,
+                              keel_array *result);
+
+/**
+ * Flips by KEEL_FLIP_HORIZONTAL, KEEL_FLIP_VERTICAL or both.
+ */
+keel_status keel_image_flip(keel_client client,
+                            keel_array source,
+                            uint32_t flags,
+                            keel_array destination,
+                            keel_array *result);
+
+/**
+ * Turns anticlockwise by any number of quarter turns; -1 is one clockwise.
+ */
+keel_status keel_image_rotate90(keel_client client,
+                                keel_array source,
+                                int32_t quarter_turns,
+                                keel_array destination,
+                                keel_array *result);
+
+/**
+ * Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre is
+ * (0, 0). A size of 0 x 0 is the destination's, or else the source's.
+ */
+keel_status keel_image_warp_affine(keel_client client,
+                                   keel_array source,
+                                   const double *matrix,
+                                   int32_t width,
+                                   int32_t height,
+                                   const struct keel_warp_options *options,
+                                   keel_array destination,
+                                   keel_array *result);
+
+/**
+ * Warps by a 3 x 3 matrix, and is otherwise as keel_image_warp_affine.
+ */
+keel_status keel_image_warp_perspective(keel_client client,
+                                        keel_array source,
+                                        const double *matrix,
+                                        int32_t width,
+                                        int32_t height,
+                                        const struct keel_warp_options *options,
+                                        keel_array destination,
+                                        keel_array *result);
+
+/**
+ * Each pixel of the result is the source at that pixel's (map_x, map_y). The maps are f32 images of one channel.
+ */
+keel_status keel_image_remap(keel_client client,
+                             keel_array source,
+                             keel_array map_x,
+                             keel_array map_y,
+                             const struct keel_warp_options *options,
+                             keel_array destination,
+                             keel_array *result);
+
+/**
+ * Counts values, as i64: bins, or channels x bins. By default an integer has a bin for each level, and a float 256
+ * from 0 to 1.
+ */
+keel_status keel_image_histogram(keel_client client,
+                                 keel_array source,
+                                 const struct keel_histogram_options *options,
+                                 keel_array destination,
+                                 keel_array *result);
+
+/**
+ * Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
+ * destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
+ */
+keel_status keel_image_letterbox(keel_client client,
+                                 keel_array source,
+                                 int32_t width,
+                                 int32_t height,
+                                 const struct keel_letterbox_options *options,
+                                 keel_array destination,
+                                 keel_array *result);
 
 /**
  * Blurs with a Gaussian. Sides are odd, up to 511. A side of 0 follows from its sigma, and a sigma of 0 from its
@@ -1775,7 +1990,7 @@ keel_status keel_image_gaussian(keel_client client,
                                 keel_array *result);
 
 /**
- * The mean of a rectangle, with sides up to 511.
+ * The mean of a rectangle round each pixel, with sides up to 511.
  */
 keel_status keel_image_box(keel_client client,
                            keel_array source,
@@ -1824,7 +2039,7 @@ keel_status keel_image_convolve(keel_client client,
                                 keel_array *result);
 
 /**
- * The median of a square of side 3 or 5. The default border is KEEL_BORDER_REPLICATE.
+ * The median of a square whose side is odd, up to 31. The default border is KEEL_BORDER_REPLICATE.
  */
 keel_status keel_image_median(keel_client client,
                               keel_array source,
@@ -1835,8 +2050,8 @@ keel_status keel_image_median(keel_client client,
 
 /**
  * The least pixel under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell (width / 2, height / 2)
- * lies on the pixel. A NULL mask is a rectangle, up to 511 a side. By default what is outside the image counts
- * for nothing.
+ * lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default what is outside the image
+ * counts for nothing.
  */
 keel_status keel_image_erode(keel_client client,
                              keel_array source,
@@ -1848,7 +2063,8 @@ keel_status keel_image_erode(keel_client client,
                              keel_array *result);
 
 /**
- * The greatest pixel under the same. As in OpenCV, the mask is not turned round.
+ * The greatest pixel under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV, the mask is not
+ * turned round.
  */
 keel_status keel_image_dilate(keel_client client,
                               keel_array source,
@@ -1884,159 +2100,10 @@ keel_status keel_image_close(keel_client client,
                              keel_array *result);
 
 /**
- * Unpacks a camera's bytes to a u16 image, with the values in the low bits. A source with one axis holds the pixels
- * one after another; one with two has a row of bytes, which may be padded, for each row of pixels.
+ * Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
+ * finite extremes, and integers up to 65536.
  */
-keel_status keel_image_unpack(keel_client client,
-                              keel_array source,
-                              keel_packing packing,
-                              int32_t width,
-                              int32_t height,
-                              keel_array destination,
-                              keel_array *result);
-
-/**
- * Makes a colour image from a Bayer mosaic of one channel. For a view, the pattern starts at the view's first pixel.
- */
-keel_status keel_image_demosaic(keel_client client,
-                                keel_array source,
-                                keel_bayer_pattern pattern,
-                                const struct keel_demosaic_options *options,
-                                keel_array destination,
-                                keel_array *result);
-
-/**
- * (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be 0, for none. A field
- * has the source's height and width, its channels or one, and any real type. It may work in place.
- */
-keel_status keel_image_flat_field(keel_client client,
-                                  keel_array source,
-                                  keel_array dark,
-                                  keel_array flat,
-                                  const struct keel_flat_field_options *options,
-                                  keel_array destination,
-                                  keel_array *result);
-
-/**
- * Converts between gray, RGB, BGR, RGBA and BGRA. Gray is BT.601's; a new alpha is opaque. A gray source may
- * have a second channel, its alpha, as a PNG gives it.
- */
-keel_status keel_image_convert_color(keel_client client,
-                                     keel_array source,
-                                     keel_color_format from,
-                                     keel_color_format to,
-                                     keel_array destination,
-                                     keel_array *result);
-
-/**
- * Multiplies each pixel by a row-major matrix. `rows` is the result's channels; `columns` is the source's, or one
- * more for a column of offsets. `dtype` is the result's; 0 is the destination's, or else the source's (f32 for bool).
- */
-keel_status keel_image_color_matrix(keel_client client,
-                                    keel_array source,
-                                    const double *matrix,
-                                    int32_t rows,
-                                    int32_t columns,
-                                    keel_dtype dtype,
-                                    keel_array destination,
-                                    keel_array *result);
-
-/**
- * Replaces each value with that entry of a table, whose type the result takes. A table is entries, or entries x
- * channels: one for each of the source's, or up to 4 to colour a gray image. An index is rounded, and clamped.
- */
-keel_status keel_image_lookup(keel_client client,
-                              keel_array source,
-                              keel_array table,
-                              keel_array destination,
-                              keel_array *result);
-
-/**
- * Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 is the destination's.
- */
-keel_status keel_image_resize(keel_client client,
-                              keel_array source,
-                              int32_t width,
-                              int32_t height,
-                              keel_interpolation interpolation,
-                              keel_array destination,
-                              keel_array *result);
-
-/**
- * Flips by KEEL_FLIP_HORIZONTAL, KEEL_FLIP_VERTICAL or both.
- */
-keel_status keel_image_flip(keel_client client,
-                            keel_array source,
-                            uint32_t flags,
-                            keel_array destination,
-                            keel_array *result);
-
-/**
- * Turns anticlockwise by any number of quarter turns; -1 is one clockwise.
- */
-keel_status keel_image_rotate90(keel_client client,
-                                keel_array source,
-                                int32_t quarter_turns,
-                                keel_array destination,
-                                keel_array *result);
-
-/**
- * Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre is
- * (0, 0). A size of 0 x 0 is the destination's, or else the source's.
- */
-keel_status keel_image_warp_affine(keel_client client,
-                                   keel_array source,
-                                   const double *matrix,
-                                   int32_t width,
-                                   int32_t height,
-                                   const struct keel_warp_options *options,
-                                   keel_array destination,
-                                   keel_array *result);
-
-/**
- * The same with a 3 x 3 matrix.
- */
-keel_status keel_image_warp_perspective(keel_client client,
-                                        keel_array source,
-                                        const double *matrix,
-                                        int32_t width,
-                                        int32_t height,
-                                        const struct keel_warp_options *options,
-                                        keel_array destination,
-                                        keel_array *result);
-
-/**
- * Each pixel of the result is the source at that pixel's (map_x, map_y). The maps are f32 images of one channel.
- */
-keel_status keel_image_remap(keel_client client,
-                             keel_array source,
-                             keel_array map_x,
-                             keel_array map_y,
-                             const struct keel_warp_options *options,
-                             keel_array destination,
-                             keel_array *result);
-
-/**
- * Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
- * destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
- */
-keel_status keel_image_letterbox(keel_client client,
-                                 keel_array source,
-                                 int32_t width,
-                                 int32_t height,
-                                 const struct keel_letterbox_options *options,
-                                 keel_array destination,
-                                 keel_array *result);
-
-/**
- * Where keel_image_letterbox puts the image, for taking a network's boxes back to the source.
- */
-keel_status keel_letterbox_placement(int32_t source_width,
-                                     int32_t source_height,
-                                     int32_t width,
-                                     int32_t height,
-                                     keel_fit fit,
-                                     struct keel_rectangle *placement);
+keel_status keel_image_otsu_level(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
 /**
  * Compares each pixel with a level: a number, an array that broadcasts to the source, such as an earlier result, or
@@ -2048,12 +2115,6 @@ keel_status keel_image_threshold(keel_client client,
                                  const struct keel_threshold_options *options,
                                  keel_array destination,
                                  keel_array *result);
-
-/**
- * Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
- * finite extremes, and integers up to 65536.
- */
-keel_status keel_image_otsu_level(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
 /**
  * Thresholds each channel at its Otsu level.
@@ -2077,13 +2138,60 @@ keel_status keel_image_threshold_adaptive(keel_client client,
                                           keel_array *result);
 
 /**
- * Counts values, as i64: bins, or channels x bins.
+ * Unpacks a camera's bytes to a u16 image, with the values in the low bits. A source with one axis holds the pixels
+ * one after another; one with two has a row of bytes, which may be padded, for each row of pixels.
  */
-keel_status keel_image_histogram(keel_client client,
-                                 keel_array source,
-                                 const struct keel_histogram_options *options,
-                                 keel_array destination,
-                                 keel_array *result);
+keel_status keel_image_unpack(keel_client client,
+                              keel_array source,
+                              keel_packing packing,
+                              int32_t width,
+                              int32_t height,
+                              keel_array destination,
+                              keel_array *result);
+
+/**
+ * result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
+ * 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+ */
+keel_status keel_take(keel_client client,
+                      keel_array source,
+                      keel_array indices,
+                      keel_array destination,
+                      keel_array *result);
+
+/**
+ * target[indices[i]] = values[i], or `values` is one element for all. Of equal indices the last wins, and one
+ * that is outside the target is passed over.
+ */
+keel_status keel_put(keel_client client, keel_array values, keel_array indices, keel_array target);
+
+/**
+ * The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
+ * the rest are -1. KEEL_REDUCE_COUNT says how many there are.
+ */
+keel_status keel_find(keel_client client, keel_array source, int64_t limit, keel_array destination, keel_array *result);
+
+/**
+ * Reduces an array, whole or along some axes. The result is an array on the device, with no axes if all were reduced.
+ * The same elements in the same layout give the same bits every time.
+ */
+keel_status keel_reduce(keel_client client,
+                        keel_array source,
+                        keel_reduction reduction,
+                        const struct keel_reduce_options *options,
+                        keel_array destination,
+                        keel_array *result);
+
+/**
+ * For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
+ * the source's type, which must be real. It must rise, with any NaN at its end.
+ */
+keel_status keel_search_sorted(keel_client client,
+                               keel_array source,
+                               keel_array sorted,
+                               const struct keel_search_options *options,
+                               keel_array destination,
+                               keel_array *result);
 
 /**
  * Finds the connected regions of a mask's nonzero pixels, and measures them. The mask has one channel, and any real
@@ -2095,6 +2203,16 @@ keel_status keel_image_components(keel_client client,
                                   const struct keel_components_options *options,
                                   const struct keel_components *destinations,
                                   struct keel_components *results);
+
+/**
+ * Where keel_image_letterbox puts the image, for taking a network's boxes back to the source.
+ */
+keel_status keel_letterbox_placement(int32_t source_width,
+                                     int32_t source_height,
+                                     int32_t width,
+                                     int32_t height,
+                                     keel_fit fit,
+                                     struct keel_rectangle *placement);
 
 /**
  * Compiles CUDA C text for the client's device, or takes it from the cache. `name` is as in C++ ("scale",

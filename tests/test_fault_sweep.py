@@ -12,6 +12,7 @@ from support.abi import K, KeelError, counter, int64s, keel, returned
 from support.client import Client, cover, random_values
 from support.ops import evaluate, image
 from support.pipelines import Recording
+from support.tour import examples
 
 pytestmark = also_isolated
 COUNTERS = ["clients", "handles", "device_bytes", "pinned_bytes", "staging_bytes", "contexts_live", "threads"]
@@ -134,3 +135,24 @@ def test_each_failure_is_a_clean_error_that_leaks_nothing(target, driver, part, 
             break
     print(f"{nth - 1} calls were failed, and {errors} gave errors")
     assert errors > nth / 5
+
+
+@on("standin")
+@fresh(KEEL_LOG="off")
+def test_each_failure_in_a_declared_operation_is_a_clean_error_that_leaks_nothing(target, driver):
+    with Client() as gpu:
+        for example in examples(gpu):
+            before, errors = (counter("handles"), counter("device_bytes")), []
+            for nth in itertools.count(1):
+                with gpu.releasing():
+                    driver.fail("", nth)
+                    try:
+                        example.run(gpu)
+                        gpu.synchronize()
+                    except KeelError as error:
+                        errors.append(str(error))
+                    had_calls_to_spare = driver.fail("", 0) > 0
+                assert (counter("handles"), counter("device_bytes")) == before, f"{example.name}, call {nth}"
+                if had_calls_to_spare:
+                    break
+            assert {error.split(":")[0] for error in errors} == {"driver"}, example.name

@@ -10,9 +10,8 @@ from support.abi import ROOT, keel
 from support.bundles import precompile
 from support.client import Client
 from support.octave import octave
-from support.ops import image
 from support.process import NVRTC_OLDEST
-from support.tour import calls, results_of_every_kernel
+from support.tour import examples, results_of_every_kernel
 
 NVDISASM = ROOT / ".tools/nvdisasm/nvidia/cu13/bin/nvdisasm"
 GTX_1060 = {"STANDIN_ARCHITECTURE": 61, "STANDIN_VERSION": 12000, "KEEL_NVRTC": NVRTC_OLDEST}
@@ -86,9 +85,12 @@ def test_image_operations_do_no_f64_for_each_pixel_on_a_geforce(target, dtype, t
     counts, seen = {}, set()
     with Client() as gpu:
         # The other operations have no f64 in their source, and one type stands for all.
-        wanted = [call for call in calls(gpu, dtype) if dtype == "u1" or call[0] in {*F64_LIMITS, "remap", "letterbox"}]
-        for name, source, arguments, options in (call for call in wanted if call[0] not in NEED_F64):
-            image(gpu, name, source, *arguments, **(options | ({"gain": 2} if name == "flat_field" else {})))
+        names = {*F64_LIMITS, "remap", "letterbox"}
+        for example in examples(gpu, dtype):
+            name = example.name.removeprefix("image_")
+            if name == example.name or name in NEED_F64 or (dtype != "u1" and name not in names):
+                continue
+            example.given(**({"gain": 2} if name == "flat_field" else {})).run(gpu)
             made = set(cache.glob("*.kernel")) - seen
             seen |= made
             found = [count_f64_instructions(file.read_bytes(), tmp_path) for file in made]

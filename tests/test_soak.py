@@ -1,14 +1,18 @@
 """Nothing grows while a frame loop calls every export, in the host or in an isolated device's worker."""
 
+import ctypes as c
 import json
 import os
 import re
 import subprocess
 from pathlib import Path
 
-from support import also_isolated, linux, on
+from support import also_isolated, fresh, linux, on
 from support.abi import library
+from support.client import Client
+from support.declared import DECLARED
 from support.process import BUILD, environment_for
+from support.tour import examples
 from support.tracing import Tracer
 
 pytestmark = also_isolated
@@ -71,4 +75,37 @@ def test_a_frame_loop_over_every_export_grows_nothing(target, is_isolated, tmp_p
     assert (soak.returncode, grown) == (0, {})
     assert after["failures"] > 100 * RUNS[0]
     unsupported = (NEED_BINARIES if target == "cpu" else set()) | (NEED_POINTERS if is_isolated else set())
-    assert tracer.unreached() == unsupported, "tests/c/soak.c must call every export"
+    assert tracer.unreached() - set(DECLARED) == unsupported, "tests/c/soak.c must call every other export"
+
+
+class HeapReport(c.Structure):
+    """glibc's mallinfo2."""
+
+    _fields_ = [("before", c.c_size_t * 7), ("in_use", c.c_size_t), ("after", c.c_size_t * 2)]
+
+
+@on("cuda", "standin")
+@linux("reads /proc")
+@fresh(GLIBC_TUNABLES="glibc.malloc.tcache_count=0")
+def test_a_frame_loop_over_every_declared_operation_grows_nothing(target):
+    heap = c.CDLL(None).mallinfo2
+    heap.restype = HeapReport
+    with Client() as gpu:
+        listed = examples(gpu)
+        gpu.workspace("frame")
+
+        def reading(frames):
+            for _ in range(frames):
+                with gpu.releasing(), gpu.scope("frame"):
+                    for example in listed:
+                        example.run(gpu)
+                gpu.synchronize()
+            return resources(os.getpid()) | {"heap": heap().in_use}
+
+        before = reading(3)
+        for frames in RUNS:
+            after = reading(frames)
+            growth, before = growth_between(before, after, frames), after
+            if not growth:
+                break
+    assert growth == {}

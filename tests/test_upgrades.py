@@ -7,35 +7,24 @@ import struct
 
 import numpy as np
 import pytest
-from support import fresh, needs_cubins, on
+from support import fresh, needs_cubins, on, released
 from support.abi import K, counter, described, keel
 from support.bundles import NO_NVRTC, STORED, precompile, use_only
 from support.client import Client, cover, refused
 from support.images import assert_close
 from support.octave import octave
-from support.ops import evaluate, image, reduce
-from support.tour import calls, run_all
+from support.ops import evaluate, image
 
-# How many of the tour's calls the stored bundle of built-in kernels holds.
-CALLS_IN_BUNDLE = 30
+# Each has a bundle of PTX and a list of launches, from the first release. The first bundle has TOOLBOX_STEPS' kernels too.
+STORED_CALLS = {"built_in1": released.each_operation, "large1": released.large_windows_and_arrays}
 TOOLBOX_STEPS = """A = keel.Array([1 4; 9 16]);
     B = arrayfun(@(a, b) abs(a) .* b, A, A + 1);
     disp(mat2str(gather([sum(B), double(max(uint8(A(:)) * 20))])))"""
 
 
-@pytest.fixture
-def first_built_ins(tmp_path):
-    """PTX of all that `use_built_in_kernels` and `TOOLBOX_STEPS` used in the first release."""
-    (tmp_path / "built_in").write_bytes(lzma.decompress((STORED / "built_in1.bundle.xz").read_bytes()))
-    return tmp_path / "built_in"
-
-
-def use_built_in_kernels(gpu):
-    listed = calls(gpu)[:CALLS_IN_BUNDLE]
-    gray, numbers = listed[0][1], gpu.upload(np.arange(100_000, dtype="f4") % 7)
-    positions = gpu.make(keel.find, numbers, 9, 0)
-    results = [*run_all(gpu, listed), reduce(gpu, numbers, "sum"), reduce(gpu, gray, "max_position", (0,))]
-    return [gpu.download(result) for result in [*results, gpu.make(keel.take, numbers, positions, 0)]]
+def unpacked(name, folder):
+    (folder / name).write_bytes(lzma.decompress((STORED / f"{name}.bundle.xz").read_bytes()))
+    return folder / name
 
 
 def launches(log):
@@ -81,29 +70,31 @@ def test_each_released_list_format_still_compiles(tmp_path):
 
 
 @on("cuda")
+@pytest.mark.parametrize("stored", STORED_CALLS)
 @fresh
-def test_the_first_releases_built_in_kernels_give_this_ones_results(target, first_built_ins):
+def test_the_first_releases_built_in_kernels_give_this_ones_results(target, stored, tmp_path):
     with Client() as gpu:
-        expected = use_built_in_kernels(gpu)
-    use_only(first_built_ins)
+        expected = [gpu.download(result) for result in STORED_CALLS[stored](gpu)]
+    use_only(unpacked(stored, tmp_path))
     with Client() as gpu:
-        for result, wanted in zip(use_built_in_kernels(gpu), expected, strict=True):
-            assert_close(result, wanted, 1)
+        for result, wanted in zip(STORED_CALLS[stored](gpu), expected, strict=True):
+            assert_close(gpu.download(result), wanted, 1)
 
 
 @on("standin")
+@pytest.mark.parametrize("stored", STORED_CALLS)
 @fresh
-def test_the_first_releases_built_in_kernels_are_launched_as_it_launched_them(target, first_built_ins, tmp_path):
-    use_only(first_built_ins)
+def test_the_first_releases_built_in_kernels_are_launched_as_it_launched_them(target, stored, tmp_path):
+    use_only(unpacked(stored, tmp_path))
     os.environ["STANDIN_LAUNCH_LOG"] = str(log := tmp_path / "launches")
     with Client() as gpu:
-        use_built_in_kernels(gpu)
-    assert launches(log) == launches(STORED / "built_in1.launches")
+        STORED_CALLS[stored](gpu)
+    assert launches(log) == launches(STORED / f"{stored}.launches")
 
 
 @on("cuda", "standin")
-def test_the_first_releases_kernels_serve_the_toolbox(target, first_built_ins, tmp_path):
-    log = tmp_path / "launches"
+def test_the_first_releases_kernels_serve_the_toolbox(target, tmp_path):
+    log, first_built_ins = tmp_path / "launches", unpacked("built_in1", tmp_path)
     printed = octave(TOOLBOX_STEPS, target, KEEL_BUNDLE=first_built_ins, STANDIN_LAUNCH_LOG=log, **NO_NVRTC)
     if target == "cuda":
         assert printed == "[92 292 255]\n"

@@ -107,6 +107,24 @@ static int checked_rank(size_t rank) {
     return (int)rank;
 }
 
+keel_handle optional_handle_from(const mxArray *value) { return mxIsEmpty(value) ? 0 : handle_from(value); }
+
+const double *options_from(const mxArray *value, size_t count) {
+    const size_t given = mxGetNumberOfElements(value);
+    require(given <= count, "there are too many options");
+    double *options = mxCalloc(count, sizeof *options);
+    return given ? memcpy(options, numbers_from(value, given), given * sizeof *options) : options;
+}
+
+int32_t rows_of(const mxArray *transposed) { return to_int32((double)mxGetN(transposed)); }
+int32_t columns_of(const mxArray *transposed) { return to_int32((double)mxGetM(transposed)); }
+int32_t length_of(const mxArray *value) { return to_int32((double)mxGetNumberOfElements(value)); }
+
+const uint8_t *mask_from(const mxArray *value) {
+    require(mxIsLogical(value), "a mask must be logical");
+    return mxIsEmpty(value) || !memchr(mxGetData(value), 0, mxGetNumberOfElements(value)) ? NULL : mxGetData(value);
+}
+
 Shape shape_from(const mxArray *value) {
     Shape shape = {.rank = checked_rank(mxGetNumberOfElements(value))};
     for (int axis = 0; axis < shape.rank; axis++) shape.lengths[axis] = to_int64(numbers_from(value, shape.rank)[axis]);

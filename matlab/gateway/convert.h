@@ -11,6 +11,8 @@ typedef struct {
 void require(int holds, const char *message);
 
 keel_handle handle_from(const mxArray *value);
+/* 0 for an empty value. */
+keel_handle optional_handle_from(const mxArray *value);
 
 /* NULL for an empty value. */
 const char *text_from(const mxArray *value);
@@ -21,6 +23,17 @@ const char *const *texts_from(const mxArray *value);
 /* The elements of a real double array, which must have `count` of them. */
 const double *numbers_from(const mxArray *value, size_t count);
 double number_from(const mxArray *value);
+
+/* The same, but that it may have fewer, and the rest are then zeros. */
+const double *options_from(const mxArray *value, size_t count);
+
+/* A matrix comes transposed, which makes it row-major. */
+int32_t rows_of(const mxArray *transposed);
+int32_t columns_of(const mxArray *transposed);
+int32_t length_of(const mxArray *value);
+
+/* NULL for a mask with no holes. */
+const uint8_t *mask_from(const mxArray *value);
 
 /* These refuse what the type does not hold exactly. */
 int64_t to_int64(double number);

@@ -17,9 +17,10 @@ typedef struct {
 
 /* Each list ends with zeros. */
 extern const Command array_commands[], operation_commands[], image_commands[], kernel_commands[], workspace_commands[],
-    pipeline_commands[], runtime_commands[];
+    pipeline_commands[], runtime_commands[], declared_commands[];
 
-#define check keel_mex_check
+/* As keel_mex_check, with the toolbox's names in an error. */
+void check(keel_status status);
 
 /* How many handles MATLAB's variables hold. */
 extern size_t live_handles;

@@ -5,6 +5,15 @@
 
 size_t live_handles;
 
+void check(keel_status status) {
+    if (status != KEEL_OK) {
+        char identifier[64];
+        snprintf(identifier, sizeof identifier, "keel:%s", keel_status_name(status));
+        mexErrMsgIdAndTxt(identifier, "%s", keel_last_error_in(KEEL_LANGUAGE_MATLAB));
+    }
+    keel_mex_check(KEEL_OK);
+}
+
 /* MATLAB runs destructors at any time, so this leaves a call that is under way alone. An array that went with its
  * workspace's cycle, or a scope that went with an outer one, is released already, but still counted. */
 static void release(keel_handle handle) {
@@ -29,8 +38,8 @@ static void hand_over(keel_client gpu, keel_handle handle, mxArray *out[3]) {
 }
 
 static const Command *find_command(const char *name) {
-    const Command *lists[] = {operation_commands, array_commands,     kernel_commands, pipeline_commands,
-                              image_commands,     workspace_commands, runtime_commands};
+    const Command *lists[] = {operation_commands, array_commands,     kernel_commands,  pipeline_commands,
+                              image_commands,     workspace_commands, runtime_commands, declared_commands};
     for (size_t list = 0; list < sizeof lists / sizeof *lists; list++)
         for (const Command *command = lists[list]; command->name; command++)
             if (strcmp(name, command->name) == 0) return command;
@@ -38,7 +47,7 @@ static const Command *find_command(const char *name) {
 }
 
 void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
-    char name[32] = "";
+    char name[64] = "";
     if (nrhs > 0 && mxIsChar(prhs[0])) mxGetString(prhs[0], name, sizeof name);
     if (nrhs == 2 && strcmp(name, "release") == 0) {
         release(handle_from(prhs[1]));

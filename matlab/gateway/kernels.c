@@ -2,21 +2,21 @@
 #include "gateway.h"
 
 /* A cell of three cells: include paths, defines and flags. */
-static keel_compile_options options_from(const mxArray *lists) {
+static keel_compile_options compile_options_from(const mxArray *lists) {
     return (keel_compile_options){sizeof(keel_compile_options), texts_from(element_of(lists, 0)),
                                   texts_from(element_of(lists, 1)), texts_from(element_of(lists, 2))};
 }
 
 /* The source, the kernel's name, and the options. */
 static keel_handle compile(keel_client gpu, Inputs in) {
-    const keel_compile_options options = options_from(in[2]);
+    const keel_compile_options options = compile_options_from(in[2]);
     keel_kernel kernel = 0;
     check(keel_kernel_compile(gpu, text_from(in[0]), text_from(in[1]), &options, &kernel));
     return kernel;
 }
 
 static keel_handle compile_file(keel_client gpu, Inputs in) {
-    const keel_compile_options options = options_from(in[2]);
+    const keel_compile_options options = compile_options_from(in[2]);
     keel_kernel kernel = 0;
     check(keel_kernel_compile_file(gpu, text_from(in[0]), text_from(in[1]), &options, &kernel));
     return kernel;

@@ -55,6 +55,10 @@ impl Layout {
         layout.grow_to(shape, order).map(|()| layout)
     }
 
+    pub fn vector(dtype: DType, length: usize) -> Result<Self> {
+        Self::dense(dtype, &[length as i64], Order::RowMajor)
+    }
+
     /// Makes a scalar's layout a dense one in place, for callers to whom moving a layout is a cost.
     #[inline(always)]
     pub fn grow_to(&mut self, shape: &[i64], order: Order) -> Result {

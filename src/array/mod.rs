@@ -72,16 +72,11 @@ impl Array {
     }
 
     pub fn operand(&self, access: Access) -> Operand<'_> {
-        let overwrites = access == Access::Write && self.layout.bytes() == self.storage.bytes;
-        Operand { storage: &self.storage, access: if overwrites { Access::Overwrite } else { access } }
+        Operand::new(&self.storage, access, self.layout.bytes())
     }
 
     /// That of the element whose indices are all 0.
     pub fn address(&self, lease: &Lease) -> Address {
         lease.address(&self.storage).wrapping_add_signed(self.layout.offset as i64)
-    }
-
-    pub fn may_overlap(&self, other: &Self) -> bool {
-        StorageRef::ptr_eq(&self.storage, &other.storage) && self.layout.may_overlap(&other.layout)
     }
 }

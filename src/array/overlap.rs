@@ -15,15 +15,17 @@ struct Term {
 }
 
 impl Layout {
-    /// Whether each element of one lies exactly where the same element of the other does.
+    /// Whether each element of one lies exactly where the same element of the other does, axes of length 1 aside.
     pub fn coincides_with(&self, other: &Self) -> bool {
-        let steps_agree = |axis: usize| self.shape[axis] == 1 || self.strides[axis] == other.strides[axis];
-        (self.offset, self.dtype.size(), self.shape()) == (other.offset, other.dtype.size(), other.shape())
-            && (0..self.rank()).all(steps_agree)
+        let long_axes = |layout: &Self| {
+            let Self { shape, strides, .. } = *layout;
+            shape.into_iter().zip(strides).take(layout.rank()).filter(|(length, _)| *length != 1)
+        };
+        (self.offset, self.dtype.size()) == (other.offset, other.dtype.size()) && long_axes(self).eq(long_axes(other))
     }
 
     /// A byte is shared if steps up from the start of one view and down from the end of the other can meet.
-    pub(super) fn may_overlap(&self, other: &Self) -> bool {
+    pub fn may_overlap(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.extent(), other.extent());
         if ours.is_empty() || theirs.is_empty() || ours.start >= theirs.end || theirs.start >= ours.end {
             return false;

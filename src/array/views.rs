@@ -4,6 +4,11 @@ use super::{Layout, MAX_RANK, Order};
 use crate::base::{Result, ensure, text};
 
 impl Layout {
+    /// The same elements, as the type that kernels only move them as.
+    pub fn as_bits(&self) -> Self {
+        Self { dtype: self.dtype.as_bits(), ..*self }
+    }
+
     /// `count` elements of an axis, from `start`, `step` apart.
     pub fn slice(&self, axis: i32, start: i64, count: i64, step: i64) -> Result<Self> {
         ensure!(

@@ -73,6 +73,11 @@ impl DType {
         }
     }
 
+    /// One type of each size, for kernels that only move elements.
+    pub fn as_bits(self) -> Self {
+        Self::of(Class::Unsigned, self.size()).unwrap_or(self)
+    }
+
     /// The type of a complex number's parts; any other type is its own.
     pub fn real(self) -> Self {
         match self {

@@ -33,7 +33,10 @@ pub fn current_id() -> u64 {
     })
 }
 
-pub fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
+pub fn spawn<T: Send + 'static>(
+    name: &str,
+    body: impl FnOnce() -> T + Send + 'static,
+) -> std::io::Result<JoinHandle<T>> {
     let _held = os::HeldSignals::for_new_thread();
     std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(counted(body))
 }

@@ -2,7 +2,7 @@
 
 use crate::base::DeviceName;
 use crate::base::{Counter, Result};
-use crate::device::{self, Program, Programs};
+use crate::device::{self, DeferredProgram, Programs};
 use crate::memory::Memory;
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -13,8 +13,8 @@ use std::sync::Arc;
 const MAX_BUILT_IN: NonZeroUsize = NonZeroUsize::new(1024).expect("it is not 0");
 
 pub struct Context {
-    /// Keel's own kernels by name, found with no hashing of their source.
-    pub built_in: Mutex<LruCache<String, Arc<Program>>>,
+    /// Keel's own kernels by name, found with no hashing of their source. `None` for one that there was no compiler for.
+    pub built_in: Mutex<LruCache<String, Option<Arc<DeferredProgram>>>>,
     pub programs: Programs,
     pub memory: Arc<Memory>,
 }

@@ -48,6 +48,10 @@ fn usable_folder() -> Option<PathBuf> {
     Some(folder)
 }
 
+pub(super) fn has(key: Key) -> bool {
+    usable_folder().is_some_and(|folder| folder.join(key.file_name()).exists())
+}
+
 pub(super) fn read<T: serde::de::DeserializeOwned>(key: Key) -> Option<T> {
     let path = usable_folder()?.join(key.file_name());
     let contents = FORMAT.open(key.0.as_bytes(), &source::read_limited(&path, MAX_ENTRY_BYTES).ok()?).ok()?;

@@ -64,15 +64,25 @@ impl<'a> Job<'a> {
         kernel_list::add(self.source, self.name, self.key)
     }
 
+    /// Whether `run` would go to a compiler, and find one.
+    pub fn will_compile(&self) -> bool {
+        let is_stored = |found: Lookup| !found.this_release.is_empty() || self.key.is_some_and(cache::has);
+        self.look_in_bundles().is_ok_and(|found| !is_stored(found)) && self.compilers().is_ok()
+    }
+
+    fn look_in_bundles(&self) -> Result<Lookup> {
+        match self.target {
+            Target::Gpu { architecture, driver_major } => {
+                bundle::look_up(self.source, self.name, architecture, driver_major, self.is_ptx_forced)
+            }
+            Target::Host => Ok(Lookup::default()),
+        }
+    }
+
     /// `load` fails with [`Status::Compile`] for code that the device refuses.
     pub fn run<T>(&self, load: &dyn Fn(Image) -> Result<T>) -> Result<T> {
         let mut loader = Loader { load, first_refusal: None };
-        let Lookup { this_release, other_releases, why_none } = match self.target {
-            Target::Gpu { architecture, driver_major } => {
-                bundle::look_up(self.source, self.name, architecture, driver_major, self.is_ptx_forced)?
-            }
-            Target::Host => Lookup::default(),
-        };
+        let Lookup { this_release, other_releases, why_none } = self.look_in_bundles()?;
         if let Some(loaded) = loader.first_of(this_release)? {
             return Ok(loaded);
         }

@@ -6,10 +6,12 @@
 
 mod cpu;
 mod cuda;
+mod deferred;
 pub mod isolated;
 mod program;
 mod texture;
 
+pub use deferred::DeferredProgram;
 pub use program::{Loaded, LoadedRef, Program, Programs};
 pub use texture::{AddressMode, Sampling, Texture, TextureForm};
 

@@ -2,9 +2,10 @@ use super::convert::list;
 use super::guard::find_array;
 use super::status::{keel_array, keel_texture};
 use super::transfer::{host_array, keel_host_array};
-use crate::array::{ArrayRef, Scalar};
+use crate::array::Scalar;
 use crate::base::{DType, Result, error};
 use crate::kernel::{Hint, Launch};
+use crate::ops::lowering::Arrays;
 use crate::ops::map::Value;
 use crate::pipeline::Argument;
 use crate::runtime::Resolver;
@@ -62,21 +63,6 @@ pub struct keel_arg {
     pub value: keel_arg_value,
 }
 
-/// An operation's argument, which keeps its array alive.
-pub(super) enum Held {
-    Array(ArrayRef),
-    Number(Scalar, Option<DType>),
-}
-
-impl Held {
-    pub fn value(&self) -> Value<'_> {
-        match self {
-            Self::Array(array) => Value::Array(array),
-            Self::Number(number, dtype) => Value::Number(*number, *dtype),
-        }
-    }
-}
-
 impl keel_arg {
     fn new(kind: keel_arg_kind, set: impl FnOnce(&mut keel_arg_value)) -> Self {
         let mut value = keel_arg_value { as_complex: [0.0; 2] };
@@ -99,11 +85,16 @@ impl keel_arg {
     }
 
     /// `dtype` is the type that the caller wants it to have.
-    pub(super) fn array_or_number(&self, name: &str, dtype: Option<DType>) -> Result<Held> {
+    pub(super) fn array_or_number<'a>(
+        &self,
+        arrays: &mut Arrays<'a>,
+        name: &'a str,
+        dtype: Option<DType>,
+    ) -> Result<Value> {
         if self.kind != KEEL_ARG_ARRAY {
             let wrong_kind =
                 || error!(InvalidArgument, "{name} must be an array on the device or a number; upload host data first");
-            return self.scalar().map(|number| Held::Number(number, dtype)).ok_or_else(wrong_kind);
+            return self.scalar().map(|number| Value::Number(number, dtype)).ok_or_else(wrong_kind);
         }
         // SAFETY: the kind says that this member is set.
         let array = find_array(unsafe { self.value.array }, name)?;
@@ -112,7 +103,7 @@ impl keel_arg {
                 InvalidArgument,
                 "{name} is {}, but its dtype says {dtype}; for an array, leave dtype 0", array.layout
             )),
-            None => Ok(Held::Array(array)),
+            None => Ok(Value::Array(arrays.input(name, &array))),
         }
     }
 

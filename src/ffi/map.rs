@@ -1,10 +1,10 @@
 use super::arg::keel_arg;
 use super::array::keel_dtype;
 use super::convert::{self, Growing};
-use super::guard::guard;
-use super::operation::{choose, optional_dtype, produce};
+use super::operation::{FromC, choose, guard_operation, run};
 use super::status::*;
 use crate::base::Result;
+use crate::ops::lowering::Arrays;
 use crate::ops::map::Map;
 use smallvec::SmallVec;
 use std::ffi::c_char;
@@ -55,20 +55,20 @@ pub unsafe extern "C" fn keel_map(
     result: *mut keel_array,
 ) -> keel_status {
     // SAFETY: the caller's pointers are valid.
-    guard(|| unsafe {
+    guard_operation("keel_map", || unsafe {
         let (expression, options) = (convert::text(expression, "expression")?, convert::options(options)?);
         let saturates =
             choose!("conversion": options.conversion, KEEL_CONVERT_SATURATE => true, KEEL_CONVERT_PLAIN => false)?;
         let preamble = convert::optional_text(options.preamble, "preamble")?.unwrap_or_default();
+        let arrays = &mut Arrays::default();
         let resolve = |operand: &keel_operand| {
             let name = convert::text(operand.name, "an operand's name")?;
-            Ok((name, operand.value.array_or_number(name, optional_dtype(operand.dtype)?)?))
+            Ok((name, operand.value.array_or_number(arrays, name, FromC::from_c(operand.dtype, "dtype")?)?))
         };
-        let held =
-            convert::list(operands, count, "operands")?.iter().map(resolve).collect::<Result<SmallVec<[_; 6]>>>()?;
-        let operands: SmallVec<[_; 6]> = held.iter().map(|(name, held)| (*name, held.value())).collect();
-        let dtype = optional_dtype(dtype)?;
-        let map = Map { expression, released: None, preamble, operands: &operands, dtype, saturates };
-        produce(client, destination, result, |call, destination| map.run(call, destination))
+        let operands =
+            &convert::list(operands, count, "operands")?.iter().map(resolve).collect::<Result<SmallVec<[_; 6]>>>()?;
+        let map =
+            Map { expression, preamble, operands, dtype: FromC::from_c(dtype, "dtype")?, saturates, is_users: true };
+        run(client, arrays, &map, destination, result)
     })
 }

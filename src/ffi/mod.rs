@@ -13,6 +13,8 @@ mod operation;
 
 pub mod status;
 
+pub mod spelling;
+
 pub mod runtime;
 
 pub mod client;
@@ -25,13 +27,12 @@ pub mod transfer;
 
 pub mod arg;
 
-pub mod ops;
+pub mod files;
 
 pub mod map;
 
-pub mod reduce;
-
-pub mod indexing;
+#[rustfmt::skip]
+pub mod operations;
 
 pub mod image;
 

@@ -1,18 +1,25 @@
-//! What the exports of all operations share: the optional destination, and checked enums and flags.
+//! What the exports of all operations share: their handles and results, their parameters' conversion, and their name in
+//! an error. `operations.rs` is generated from the declarations in `ops`, and takes all that it needs from here.
 
-use super::array::keel_dtype;
-use super::convert::Output;
+pub(super) use super::arg::keel_arg;
+pub(super) use super::array::{keel_dtype, keel_order};
+pub(super) use super::convert::{Growing, list};
+pub(super) use super::spelling::Spelling;
+pub(super) use super::status::*;
+pub(super) use crate::base::Result;
+pub(super) use crate::ops::lowering::Target;
+
+use super::array::order_from;
+use super::convert::{self, Output};
 use super::guard::{find_array, guard, make, on_client};
-use super::status::*;
-use crate::array::{Array, ArrayRef};
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::ops::Destination;
+use crate::array::{ArrayRef, Order, Scalar};
+use crate::base::{DType, Status, ensure, error};
+use crate::ops::lowering::{self, Arrays, Operation, Reserved, View};
 use crate::runtime::Object;
 
 /// The Rust value for a C constant, or an error that lists them.
 macro_rules! choose {
-    ($name:literal: $value:expr, $($constant:ident => $meaning:expr),+ $(,)?) => {
+    ($name:tt: $value:expr, $($constant:ident => $meaning:expr),+ $(,)?) => {
         match $value {
             $($constant => Ok($meaning),)+
             other => {
@@ -24,54 +31,130 @@ macro_rules! choose {
 }
 pub(super) use choose;
 
-pub fn check_flags(flags: u32, known: u32) -> Result {
-    ensure!(
-        flags & !known == 0,
-        InvalidArgument,
-        "flags is {flags:#x}, which has bits that this operation does not take"
-    );
-    Ok(())
+/// A parameter or an option, from its form in C.
+pub trait FromC<C>: Sized {
+    fn from_c(value: C, name: &str) -> Result<Self>;
 }
 
 /// 0 leaves the choice to Keel.
-pub fn optional_dtype(code: keel_dtype) -> Result<Option<DType>> {
-    (code != 0).then(|| DType::from_code(code).map_err(|error| error.about("dtype"))).transpose()
+impl FromC<keel_dtype> for Option<DType> {
+    fn from_c(code: keel_dtype, name: &str) -> Result<Self> {
+        (code != 0).then(|| DType::from_code(code).map_err(|error| error.about(name))).transpose()
+    }
+}
+
+impl FromC<keel_order> for Order {
+    fn from_c(order: keel_order, _: &str) -> Result<Self> {
+        order_from(order)
+    }
+}
+
+impl FromC<u32> for Reserved {
+    fn from_c(value: u32, name: &str) -> Result<Self> {
+        ensure!(value == 0, InvalidArgument, "{name} is {value}; it must be 0");
+        Ok(Self)
+    }
+}
+
+impl FromC<keel_arg> for Scalar {
+    fn from_c(value: keel_arg, name: &str) -> Result<Self> {
+        value.scalar().ok_or_else(|| {
+            error!(InvalidArgument, "{name} is not a number; make it with keel_arg_int, _float or _complex")
+        })
+    }
+}
+
+/// # Safety
+/// The pointer must be NULL or valid.
+pub unsafe fn options_from<C: Growing, T: FromC<C>>(options: *const C) -> Result<T> {
+    // SAFETY: the caller's promise.
+    T::from_c(unsafe { convert::options(options) }?, "options")
+}
+
+/// Of a list, which is not read until this has passed.
+pub fn length(value: i32, name: &str, limit: i32) -> Result<usize> {
+    ensure!((1..=limit).contains(&value), InvalidArgument, "{name} is {value}; it must be 1 to {limit}");
+    Ok(value as usize)
 }
 
 pub fn optional_array(array: keel_array, name: &str) -> Result<Option<ArrayRef>> {
     (array != 0).then(|| find_array(array, name)).transpose()
 }
 
+pub fn input<'a>(arrays: &mut Arrays<'a>, array: keel_array, name: &'a str) -> Result<View> {
+    Ok(arrays.input(name, &*find_array(array, name)?))
+}
+
+pub fn optional_input<'a>(arrays: &mut Arrays<'a>, array: keel_array, name: &'a str) -> Result<Option<View>> {
+    (array != 0).then(|| input(arrays, array, name)).transpose()
+}
+
+/// Guards an operation's export, and names it in an error about its arguments.
+pub fn guard_operation(export: &str, body: impl FnOnce() -> Result) -> keel_status {
+    guard(|| {
+        body().map_err(|error| match error.status {
+            Status::InvalidArgument | Status::InvalidHandle | Status::Unsupported => error.about(export),
+            _ => error,
+        })
+    })
+}
+
 /// Runs an operation into `destination`, or with none into a new array.
 ///
 /// # Safety
 /// `result` must be NULL or valid.
-pub unsafe fn produce(
+pub unsafe fn run(
     client: keel_client,
+    arrays: &mut Arrays,
+    operation: &impl Operation,
     destination: keel_array,
     result: *mut keel_array,
-    operation: impl FnOnce(&Call, Destination) -> Result<ArrayRef>,
 ) -> Result {
     // SAFETY: the caller's promise.
     let result =
         unsafe { if destination == 0 { Output::new(result, "result") } else { Output::optional(result, "result") } }?;
     result.set(match optional_array(destination, "destination")? {
-        Some(array) => on_client(client, |call| operation(call, Some(array))).map(|_| destination),
-        None => make(client, |call| operation(call, None).map(Object::Array)),
+        Some(array) => {
+            on_client(client, |call| lowering::run(call, arrays, operation, Some(&array))).map(|_| destination)
+        }
+        None => {
+            make(client, |call| Ok(Object::Array(lowering::run(call, arrays, operation, None)?.expect("it is new"))))
+        }
     }?)
 }
 
-/// The whole of an export whose operation has one source.
+/// The whole of an export that has a result.
 ///
 /// # Safety
 /// `result` must be NULL or valid.
-pub unsafe fn transform(
-    (client, source, destination, result): (keel_client, keel_array, keel_array, *mut keel_array),
-    operation: impl FnOnce(&Call, &Array, Destination) -> Result<ArrayRef>,
+pub unsafe fn produce<O: Operation>(
+    export: &str,
+    client: keel_client,
+    destination: keel_array,
+    result: *mut keel_array,
+    operation: impl FnOnce(&mut Arrays<'static>) -> Result<O>,
 ) -> keel_status {
-    guard(|| {
-        let source = find_array(source, "source")?;
+    guard_operation(export, || {
+        let arrays = &mut Arrays::default();
+        let operation = operation(arrays)?;
         // SAFETY: the caller's promise.
-        unsafe { produce(client, destination, result, |call, destination| operation(call, &source, destination)) }
+        unsafe { run(client, arrays, &operation, destination, result) }
+    })
+}
+
+/// The whole of an export that changes its target.
+///
+/// # Safety
+/// As for what `operation` does with the caller's pointers.
+pub unsafe fn update<O: Operation>(
+    export: &str,
+    client: keel_client,
+    target: keel_array,
+    operation: impl FnOnce(&mut Arrays<'static>) -> Result<O>,
+) -> keel_status {
+    guard_operation(export, || {
+        let arrays = &mut Arrays::default();
+        let (operation, target) = (operation(arrays)?, find_array(target, O::DESTINATION)?);
+        on_client(client, |call| lowering::run(call, arrays, &operation, Some(&target)).map(drop))
     })
 }

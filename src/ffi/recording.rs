@@ -1,9 +1,10 @@
 use super::array::{dense_layout, keel_dtype, keel_order};
 use super::convert::{self, Growing, Output};
 use super::guard::{find_array, find_client, guard};
-use super::operation::{check_flags, choose};
+use super::operation::choose;
 use super::status::*;
 use crate::base::{Result, ensure};
+use crate::ops::lowering::check_flags;
 use crate::pipeline::{MAX_SLOTS, Recording, WhenBusy};
 use crate::runtime::{self, Object, Owned};
 use std::ffi::c_char;

@@ -39,6 +39,13 @@ impl Grid {
         }
     }
 
+    /// For a grid that states its block and is known to suit its kernel. `None` when there is nothing to run.
+    pub fn unchecked_shape(&self) -> Option<LaunchShape> {
+        let (size, block) = (self.size.map(|length| length as u64), self.block?.map(|length| length as u32));
+        let blocks = if self.is_exact { size } else { cover(size, block) }.map(|count| count as u32);
+        (!blocks.contains(&0)).then_some(LaunchShape { blocks, block, shared_bytes: self.shared_bytes as u32 })
+    }
+
     #[cold]
     fn negative_size(&self) -> Error {
         error!(InvalidArgument, "the grid is {:?}; it cannot be negative", self.size)

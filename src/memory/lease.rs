@@ -26,6 +26,15 @@ pub struct Operand<'a> {
     pub access: Access,
 }
 
+impl<'a> Operand<'a> {
+    /// For an access to that many of the storage's bytes. A write of them all is an overwrite.
+    #[inline]
+    pub fn new(storage: &'a StorageRef, access: Access, bytes: usize) -> Self {
+        let overwrites = access == Access::Write && bytes == storage.bytes;
+        Self { storage, access: if overwrites { Access::Overwrite } else { access } }
+    }
+}
+
 /// A kernel that wants to hear when none of a launch's results was ever read.
 pub trait Author: Send + Sync {
     fn result_was_unread(&self);

@@ -86,7 +86,7 @@ impl Storage {
         Ok(Self::new(memory, queue, Backing::on_device(memory, queue, bytes)?, bytes))
     }
 
-    /// For an arena, which no lease ever holds.
+    /// With no lease the memory may move, so this serves only for an arena, which none ever holds, or as a hint.
     pub fn address(&self, generation: u64) -> Result<Address> {
         self.state.lock().backing.address(generation)
     }

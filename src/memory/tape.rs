@@ -8,7 +8,7 @@ use super::storage::State;
 use super::{Access, Backing, Memory, Operand, Queue, Storage, StorageRef};
 use crate::base::{Error, Result, ensure, error};
 use crate::device::{
-    Address, Block, Command, Event, ForeignStream, LaunchShape, Program, Stream, Texture, TextureForm,
+    Address, Block, Command, DeferredProgram, Event, ForeignStream, LaunchShape, Stream, Texture, TextureForm,
 };
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -90,7 +90,7 @@ pub struct Step {
 pub enum Action {
     Copy { bytes: usize },
     Fill { pattern: Vec<u8>, count: usize },
-    Launch { program: Arc<Program>, shape: LaunchShape, follows_by_itself: bool },
+    Launch { program: Arc<DeferredProgram>, shape: LaunchShape, follows_by_itself: bool },
 }
 
 /// The argument at this byte is the address of `offset` in a buffer.
@@ -173,6 +173,11 @@ impl Tape {
         input.is_some()
     }
 
+    /// A launch of one of Keel's own kernels, which may still be compiling.
+    pub fn push_built_in(&mut self, program: Arc<DeferredProgram>, shape: LaunchShape, arguments: &[u8]) {
+        self.push(Action::Launch { program, shape, follows_by_itself: true }, arguments);
+    }
+
     fn push(&mut self, action: Action, arguments: &[u8]) {
         let pointer_in = |(index, word): (usize, &[u8; 8])| {
             self.leased.iter().find_map(|(buffer, _)| {
@@ -220,7 +225,8 @@ impl Stream for TapeStream {
                 tape.push(Action::Fill { pattern: pattern.into(), count }, &to.to_ne_bytes())
             }
             Command::Launch { program: Some(program), shape, arguments, follows_by_itself, .. } => {
-                tape.push(Action::Launch { program: program.clone(), shape: *shape, follows_by_itself }, arguments)
+                let program = Arc::new(DeferredProgram::ready(program.clone()));
+                tape.push(Action::Launch { program, shape: *shape, follows_by_itself }, arguments)
             }
             _ => return refuse("a copy to or from the host or another device"),
         }

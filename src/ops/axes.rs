@@ -1,9 +1,10 @@
 //! A walk over several arrays at once, with as few axes as can describe it.
 
-use crate::array::MAX_RANK;
-use crate::device::Address;
+use super::lowering::{Arguments, Parameter, Pointer, Struct, View};
+use crate::array::{Layout, MAX_RANK};
 use smallvec::SmallVec;
 
+#[derive(Clone)]
 pub struct Axis {
     pub length: usize,
     /// One for each array.
@@ -22,11 +23,12 @@ pub struct Shape {
 }
 
 /// `Strided` in element.cuh.
-#[derive(Clone, Copy, bytemuck::NoUninit)]
-#[repr(C)]
-pub struct Strided {
-    pub data: Address,
-    pub strides: [i64; MAX_RANK],
+pub struct Strided(Pointer, [i64; MAX_RANK]);
+
+impl Parameter for Strided {
+    fn write(&self, to: &mut Arguments) {
+        Struct(&[&self.0, &self.1]).write(to);
+    }
 }
 
 impl Axes {
@@ -47,6 +49,30 @@ impl Axes {
         Self(joined)
     }
 
+    /// Over a destination, which is array 0, and inputs that broadcast to it.
+    pub fn of<'a>(destination: &'a Layout, inputs: impl Iterator<Item = &'a Layout> + Clone) -> Self {
+        let layouts = [destination].into_iter().chain(inputs);
+        let stride_of = |layout: &Layout, from_last: usize| match layout.rank().checked_sub(from_last + 1) {
+            Some(axis) if layout.shape()[axis] != 1 => layout.strides()[axis],
+            _ => 0,
+        };
+        let axes = destination.shape().iter().rev().enumerate().map(|(from_last, length)| Axis {
+            length: *length,
+            strides: layouts.clone().map(|layout| stride_of(layout, from_last)).collect(),
+        });
+        Self::new(layouts.clone().count(), axes)
+    }
+
+    /// These axes in another order, with a new one of length 1 for `None`.
+    pub fn in_order(&self, order: impl Iterator<Item = Option<usize>>) -> Self {
+        let new = || Axis { length: 1, strides: SmallVec::from_elem(0, self.0[0].strides.len()) };
+        Self(order.map(|axis| axis.map_or_else(new, |axis| self.0[axis].clone())).collect())
+    }
+
+    pub fn all(&self) -> &[Axis] {
+        &self.0
+    }
+
     pub fn rank(&self) -> usize {
         self.0.len()
     }
@@ -60,10 +86,15 @@ impl Axes {
         self.0[1..].iter().map(|axis| axis.length).product()
     }
 
-    /// With `steps` in place of the fastest axis's length.
-    pub fn shape(&self, steps: usize) -> Shape {
-        let length_of = |axis: usize| if axis == 0 { steps } else { self.0.get(axis).map_or(1, |axis| axis.length) };
+    /// With `steps` in place of the first axes' lengths.
+    pub fn shape(&self, steps: &[usize]) -> Shape {
+        let length_of =
+            |axis: usize| steps.get(axis).or(self.0.get(axis).map(|axis| &axis.length)).map_or(1, |length| *length);
         Shape { rank: self.rank() as i64, lengths: std::array::from_fn(|axis| length_of(axis) as i64) }
+    }
+
+    pub fn strided(&self, view: &View, array: usize) -> Strided {
+        Strided(view.pointer(), self.strides(array))
     }
 
     pub fn strides(&self, array: usize) -> [i64; MAX_RANK] {

@@ -1,8 +1,8 @@
 //! The trap in NumPy's rule for broadcasting: shapes line up at the last axis, so an image with an axis of channels
 //! does not line up with one that has none.
 
-use crate::array::{Array, Layout};
-use crate::client::{Call, Warning};
+use crate::array::Layout;
+use crate::client::{Warning, Warnings};
 
 type Named<'a> = (&'a str, &'a Layout);
 
@@ -28,8 +28,7 @@ pub fn advice([first, second]: [Named; 2]) -> String {
 
 /// A square image of one channel does broadcast with a plane of its size, to a cube. `result` is a new array's layout:
 /// a caller who gives a destination has said which shape is meant.
-pub fn warn_of_cube<'a>(call: &Call, arrays: impl Iterator<Item = (&'a str, &'a Array)> + Clone, result: &Layout) {
-    let layouts = arrays.map(|(name, array)| (name, &array.layout));
+pub fn warn_of_cube<'a>(warnings: &Warnings, layouts: impl Iterator<Item = Named<'a>> + Clone, result: &Layout) {
     if result.rank() < 3 || layouts.clone().any(|(_, layout)| layout.count() == result.count()) {
         return;
     }
@@ -38,7 +37,7 @@ pub fn warn_of_cube<'a>(call: &Call, arrays: impl Iterator<Item = (&'a str, &'a 
         channels_beyond(image, plane) == Some(1) && plane.shape()[plane.rank() - 2..] != [1, 1]
     };
     if let Some(((image_name, image), (name, plane))) = pairs.find(|((_, image), (_, plane))| crosses(image, plane)) {
-        call.warnings.raise_once(Warning::ChannelBroadcast, || {
+        warnings.raise_once(Warning::ChannelBroadcast, || {
             format!(
                 "{image_name} is {image} and {name} is {plane}. Shapes line up at the last axis, so the result is \
                  {result}. {}. If that result is meant, pass a destination of its shape.",

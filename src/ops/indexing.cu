@@ -71,3 +71,62 @@ template <class T> __global__ void list_nonzeros(const Vector source, const i64 
         listed += found;
     }
 }
+
+// A long source is read once, into a bit for each element. A block takes one stretch of it, in rounds of a word to a thread.
+struct Marks {
+    u32 *words;
+    i64 *counts; // of each block's
+    i64 rounds;
+
+    INLINE i64 word_of(i64 round) const { return (blockIdx.x * rounds + round) * THREADS + threadIdx.x; }
+};
+
+template <class T> __global__ void __launch_bounds__(THREADS) mark_nonzeros(const Vector source, const Marks marks) {
+    constexpr int IN_FLIGHT = sizeof(T) <= 4 ? 16 : 4;
+    follow_previous_kernel();
+    const int lane = threadIdx.x % 32;
+    i64 own = 0, total;
+    for (i64 round = 0; round < marks.rounds; round++) {
+        const i64 first = (marks.word_of(round) - lane) * 32 + lane;
+        const int left = min(max(source.length - first, 0ll), 1024ll);
+        u32 word = 0;
+#pragma unroll 1
+        for (int batch = 0; batch < 32; batch += IN_FLIGHT) {
+            T held[IN_FLIGHT] = {};
+#pragma unroll
+            for (int i = 0; i < IN_FLIGHT; i++)
+                if (32 * (batch + i) < left) held[i] = source.at<T>(first + 32 * (batch + i));
+#pragma unroll
+            for (int i = 0; i < IN_FLIGHT; i++) {
+                const u32 bits = __ballot_sync(~0u, (Widened<T>)held[i] != 0);
+                if (lane == batch + i) word = bits;
+            }
+        }
+        marks.words[marks.word_of(round)] = word, own += __popc(word);
+    }
+    sum_before<THREADS>(own, total);
+    if (threadIdx.x == 0) marks.counts[blockIdx.x] = total;
+}
+
+// A warp lists one word at a time, so that its stores lie together. What is left of the result gets -1.
+__global__ void __launch_bounds__(THREADS) list_marks(const Marks marks, const Vector out) {
+    follow_previous_kernel();
+    const int lane = threadIdx.x % 32;
+    i64 earlier = 0, any = 0, listed, total;
+    for (int block = threadIdx.x; block < gridDim.x; block += THREADS) any += marks.counts[block], earlier += block < blockIdx.x ? marks.counts[block] : 0;
+    sum_before<THREADS>(earlier, listed), sum_before<THREADS>(any, total);
+    for (i64 round = 0; round < marks.rounds && listed < out.length; round++) {
+        const u32 word = marks.words[marks.word_of(round)];
+        const i64 first = (marks.word_of(round) - lane) * 32 + lane;
+        int found;
+        const int before = sum_before<THREADS>(__popc(word), found);
+        for (u32 owners = __ballot_sync(~0u, word != 0); owners; owners &= owners - 1) {
+            const int owner = __ffs(owners) - 1;
+            const u32 bits = __shfl_sync(~0u, word, owner);
+            const i64 to = listed + (__shfl_sync(~0u, before, owner) + __popc(bits & ((1u << lane) - 1)));
+            if (bits >> lane & 1 && to < out.length) out.at<i64>(to) = first + 32 * owner;
+        }
+        listed += found;
+    }
+    for (i64 to = total + thread_number(); to < out.length; to += (i64)gridDim.x * THREADS) out.at<i64>(to) = -1;
+}

@@ -1,14 +1,9 @@
 //! A vector's elements at positions that are on the device, and the positions of its nonzeros.
 
-use super::built_in::{self, BuiltIn, cuda_source, type_name};
-use super::destination::{self, Destination, InPlace};
-use crate::array::{Array, ArrayRef, Layout, Order, Scalar};
-use crate::base::dtype::Class;
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::device::Address;
-use crate::memory::{Access, Lease};
-use bytemuck::bytes_of;
+use super::copy::Fill;
+use super::lowering::{Arguments, Parameter, Target};
+use super::prelude::*;
+use crate::memory::Access;
 
 const SOURCE: &str = cuda_source!("complex.cuh", "scan.cuh", "indexing.cu");
 /// As in indexing.cu.
@@ -16,126 +11,165 @@ const THREADS: usize = 256;
 const RUN: usize = 16;
 /// Each block of a search adds up the counts of those before it.
 const MAX_SEARCH_BLOCKS: usize = 1024;
+const MAX_MARKING_BLOCKS: usize = 2048;
+/// Below this many elements, the launches bound a search.
+const MIN_MARKED: usize = 1 << 16;
 
-/// `Vector` in indexing.cu.
-#[derive(Clone, Copy, Default, bytemuck::NoUninit)]
-#[repr(C)]
-struct Vector {
-    data: Address,
-    length: i64,
-    stride: i64,
+operation! {
+    /// result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
+    /// 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+    Take as keel_take { source: View, indices: View }
+    dotnet Arithmetic -> T;
+    example(rising, positions);
 }
 
-impl Vector {
-    /// A single element repeats.
-    fn of(array: &Array, lease: &Lease) -> Self {
-        let length = array.layout.count() as i64;
-        let stride = if length > 1 { array.layout.strides()[0] as i64 } else { 0 };
-        Self { data: array.address(lease), length, stride }
+operation! {
+    /// target[indices[i]] = values[i], or `values` is one element for all. Of equal indices the last wins, and one
+    /// that is outside the target is passed over.
+    Put as keel_put { values: View, indices: View, target: Target }
+    dotnet Arithmetic by_hand;
+    example(table, positions, rising);
+}
+
+operation! {
+    /// The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
+    /// the rest are -1. KEEL_REDUCE_COUNT says how many there are.
+    FindNonZero as keel_find { source: View, limit: i64 }
+    dotnet Arithmetic -> long;
+    matlab find;
+    example(table, 300);
+}
+
+/// `Vector` in indexing.cu. A single element repeats.
+struct Vector(View);
+
+impl Parameter for Vector {
+    fn write(&self, to: &mut Arguments) {
+        let length = self.0.count() as i64;
+        Struct(&[&self.0.pointer(), &length, &if length > 1 { self.0.strides()[0] as i64 } else { 0 }]).write(to);
     }
 }
 
-fn vector_layout(dtype: DType, length: usize) -> Result<Layout> {
-    Layout::dense(dtype, &[length as i64], Order::RowMajor)
+fn length_of(array: &Layout, name: &str) -> Result<usize> {
+    ensure!(array.rank() == 1, InvalidArgument, "{name} is {array}, but must have one axis; use keel_array_reshape");
+    Ok(array.count())
 }
 
-fn length_of(array: &Array, name: &str) -> Result<usize> {
-    let layout = &array.layout;
-    ensure!(layout.rank() == 1, InvalidArgument, "{name} is {layout}, but must have one axis; use keel_array_reshape");
-    Ok(layout.count())
-}
-
-fn index_type(indices: &Array) -> Result<&'static str> {
-    let layout = &indices.layout;
+fn count_indices(indices: &Layout) -> Result<usize> {
     ensure!(
-        matches!(layout.dtype.class(), Class::Signed | Class::Unsigned),
+        matches!(indices.dtype.class(), Class::Signed | Class::Unsigned),
         InvalidArgument,
-        "indices is {layout}, but must be of an integer type; keel_find turns a mask into indices"
+        "indices is {indices}, but must be of an integer type; keel_find turns a mask into indices"
     );
-    Ok(type_name(layout.dtype))
+    length_of(indices, "indices")
 }
 
-/// Elements are only moved, so one type serves for all of its size.
-fn word(dtype: DType) -> &'static str {
-    ["u8", "u16", "u32", "u64", "c64"][dtype.size().ilog2() as usize]
+fn blocks(count: usize) -> crate::kernel::Grid {
+    grid([count, 1, 1], THREADS)
 }
 
-/// # Safety
-/// `parameters` must be the kernel's, and a lease must hold each vector among them.
-unsafe fn launch(call: &Call, name: &str, blocks: usize, parameters: &[&[u8]]) -> Result {
-    // SAFETY: the kernels check each position against its vector's length; the rest is the caller's promise.
-    unsafe { BuiltIn::named(call, SOURCE, name)?.launch(call, &built_in::grid([blocks, 1, 1], THREADS), parameters) }
-}
-
-pub fn take(call: &Call, source: &Array, indices: &Array, destination: Destination) -> Result<ArrayRef> {
-    length_of(source, "source")?;
-    let (count, index, dtype) = (length_of(indices, "indices")?, index_type(indices)?, source.layout.dtype);
-    let inputs = [("source", source), ("indices", indices)];
-    let result = destination::prepare(call, destination, vector_layout(dtype, count)?, inputs, InPlace::Refused)?;
-    let lease = call.lease(
-        [source.operand(Access::Read), indices.operand(Access::Read), result.operand(Access::Write)],
-        ["source", "indices", "destination"],
-    )?;
-    let vectors = [source, indices, &result].map(|array| Vector::of(array, &lease));
-    let name = format!("take<{}, {index}>", word(dtype));
-    // SAFETY: these are its parameters, and the lease holds them.
-    unsafe { launch(call, &name, count.div_ceil(THREADS), &vectors.each_ref().map(bytes_of)) }?;
-    Ok(result.clone())
-}
-
-pub fn put(call: &Call, values: &Array, indices: &Array, target: &Array) -> Result {
-    let (length, dtype) = (length_of(target, "target")?, target.layout.dtype);
-    let (count, index) = (length_of(indices, "indices")?, index_type(indices)?);
-    let is_one_value = values.layout.count() == 1;
-    ensure!(
-        values.layout.dtype == dtype && (is_one_value || values.layout.shape() == [count]),
-        InvalidArgument,
-        "values is {}; it must be {dtype}[{count}], or one {dtype}",
-        values.layout
-    );
-    for (name, input) in [("values", values), ("indices", indices)] {
-        ensure!(!target.may_overlap(input), InvalidArgument, "target overlaps {name}; pass a copy of that");
+impl Operation for Take {
+    fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
+        length_of(&self.source, "source")?;
+        Layout::vector(self.source.dtype, count_indices(&self.indices)?)
     }
-    let owner = if u32::try_from(count).is_ok() { DType::U32 } else { DType::U64 };
-    let owners = call.allocate(vector_layout(owner, if is_one_value { 0 } else { length })?)?;
-    super::fill(call, &owners, Scalar::Integer(0))?;
 
-    let [read, update] = [Access::Read, Access::ReadWrite];
-    let lease = call.lease(
-        [values.operand(read), indices.operand(read), owners.operand(update), target.operand(update)],
-        ["values", "indices", "a temporary", "target"],
-    )?;
-    let vectors = [values, indices, &owners, target].map(|array| Vector::of(array, &lease));
-    let (parameters, blocks, owner) = (vectors.each_ref().map(bytes_of), count.div_ceil(THREADS), type_name(owner));
-    // SAFETY: these are their parameters, and the lease holds them. There is a value for each index, or one repeats.
-    unsafe {
-        if !is_one_value {
-            launch(call, &format!("claim<{owner}, {index}>"), blocks, &parameters[1..3])?;
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let name = format!("take<{}, {}>", type_name(result.dtype.as_bits()), type_name(self.indices.dtype));
+        let [source, indices, out] = [self.source, self.indices, result].map(Vector);
+        // SAFETY: these are its parameters, and it checks each position against its vector's length.
+        unsafe { steps.launch(SOURCE, &name, blocks(result.count().div_ceil(THREADS)), &[&source, &indices, &out]) }
+    }
+}
+
+impl Operation for Put {
+    const DESTINATION: &'static str = "target";
+    const ACCESS: Access = Access::ReadWrite;
+
+    fn describe(&self, target: Option<&Layout>) -> Result<Layout> {
+        let (values, target @ Layout { dtype, .. }) = (&self.values, target.expect("it has a target"));
+        length_of(target, "target")?;
+        let count = count_indices(&self.indices)?;
+        ensure!(
+            values.dtype == *dtype && (values.count() == 1 || values.shape() == [count]),
+            InvalidArgument,
+            "values is {values}; it must be {dtype}[{count}], or one {dtype}"
+        );
+        Ok(*target)
+    }
+
+    fn lower(&self, steps: &mut Steps, target: View) -> Result {
+        let (count, is_one_value) = (self.indices.count(), self.values.count() == 1);
+        let owner = if u32::try_from(count).is_ok() { DType::U32 } else { DType::U64 };
+        let owners = steps.temporary_vector(owner, if is_one_value { 0 } else { target.count() })?;
+        Fill::with(Scalar::Integer(0)).lower(steps, owners)?;
+
+        let [word, owner, index] = [target.dtype.as_bits(), owner, self.indices.dtype].map(type_name);
+        let [values, indices, owners, out] = [self.values, self.indices, owners, target].map(Vector);
+        let grid = blocks(count.div_ceil(THREADS));
+        // SAFETY: these are their parameters, and they check each position. There is a value for each index, or one repeats.
+        unsafe {
+            if !is_one_value {
+                steps.launch(SOURCE, &format!("claim<{owner}, {index}>"), grid, &[&indices, &owners])?;
+            }
+            steps.launch(SOURCE, &format!("put<{word}, {owner}, {index}>"), grid, &[&values, &indices, &owners, &out])
         }
-        launch(call, &format!("put<{}, {owner}, {index}>", word(dtype)), blocks, &parameters)
     }
 }
 
-pub fn find(call: &Call, source: &Array, limit: i64, destination: Destination) -> Result<ArrayRef> {
-    let steps_in_all = length_of(source, "source")?.div_ceil(THREADS * RUN);
-    ensure!(limit >= 0, InvalidArgument, "limit is {limit}; it is the result's length, so it cannot be negative");
-    let layout = vector_layout(DType::I64, limit as usize)?;
-    let result = destination::prepare(call, destination, layout, [("source", source)], InPlace::Refused)?;
-    let blocks = steps_in_all.min(MAX_SEARCH_BLOCKS);
-    let counts = call.allocate(vector_layout(DType::I64, blocks)?)?;
-    super::fill(call, &result, Scalar::Integer(-1))?;
-
-    let lease = call.lease(
-        [source.operand(Access::Read), counts.operand(Access::Write), result.operand(Access::ReadWrite)],
-        ["source", "a temporary", "destination"],
-    )?;
-    let vectors = [source, &counts, &result].map(|array| Vector::of(array, &lease));
-    let (steps, element) = (steps_in_all.div_ceil(MAX_SEARCH_BLOCKS) as i64, type_name(source.layout.dtype));
-    let parameters = [bytes_of(&vectors[0]), bytes_of(&steps), bytes_of(&vectors[1]), bytes_of(&vectors[2])];
-    // SAFETY: these are their parameters, and the lease holds them. There is a count for each block.
-    unsafe {
-        launch(call, &format!("count_nonzeros<{element}>"), blocks, &parameters[..3])?;
-        launch(call, &format!("list_nonzeros<{element}>"), blocks, &parameters)?;
+impl Operation for FindNonZero {
+    fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
+        let limit = self.limit;
+        length_of(&self.source, "source")?;
+        ensure!(limit >= 0, InvalidArgument, "limit is {limit}; it is the result's length, so it cannot be negative");
+        Layout::vector(DType::I64, limit as usize)
     }
-    Ok(result.clone())
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let is_long = self.source.count() >= MIN_MARKED.max(result.count() / 2);
+        steps
+            .ways()
+            .tuned(is_long, |steps| self.by_marks(steps, result))
+            .baseline(|steps| self.read_twice(steps, result))
+    }
+}
+
+impl FindNonZero {
+    fn by_marks(&self, steps: &mut Steps, result: View) -> Result {
+        let rounds = self.source.count().div_ceil(32 * THREADS);
+        let rounds_each = rounds.div_ceil(MAX_MARKING_BLOCKS);
+        let count = rounds.div_ceil(rounds_each);
+        let marks = steps.temporary_vector(DType::U32, count * rounds_each * THREADS)?.pointer();
+        let counts = steps.temporary_vector(DType::I64, count)?.pointer();
+        let (name, marks) =
+            (format!("mark_nonzeros<{}>", type_name(self.source.dtype)), Struct(&[&marks, &counts, &rounds_each]));
+        // SAFETY: these are their parameters, with a word of marks for each thread's round and a count for each block.
+        unsafe {
+            steps.launch(SOURCE, &name, blocks(count), &[&Vector(self.source), &marks])?;
+            steps.launch(SOURCE, "list_marks", blocks(count), &[&marks, &Vector(result)])
+        }
+    }
+
+    fn read_twice(&self, steps: &mut Steps, result: View) -> Result {
+        let rounds = self.source.count().div_ceil(THREADS * RUN);
+        let (count, rounds_each) = (rounds.min(MAX_SEARCH_BLOCKS), rounds.div_ceil(MAX_SEARCH_BLOCKS));
+        let [source, counts, out] = [self.source, steps.temporary_vector(DType::I64, count)?, result].map(Vector);
+        Fill::with(Scalar::Integer(-1)).lower(steps, result)?;
+        let element = type_name(self.source.dtype);
+        // SAFETY: these are their parameters, and there is a count for each block.
+        unsafe {
+            steps.launch(
+                SOURCE,
+                &format!("count_nonzeros<{element}>"),
+                blocks(count),
+                &[&source, &rounds_each, &counts],
+            )?;
+            steps.launch(
+                SOURCE,
+                &format!("list_nonzeros<{element}>"),
+                blocks(count),
+                &[&source, &rounds_each, &counts, &out],
+            )
+        }
+    }
 }

@@ -1,20 +1,19 @@
 //! An expression over named arrays and numbers, as one kernel.
 
-use super::axes::{Axes, Axis, Shape, Strided};
+use super::axes::Axes;
 use super::broadcast;
-use super::built_in::{self, BuiltIn, cuda_source, type_name};
-use super::destination::{self, Destination, InPlace};
-use super::released::or_released;
-use crate::array::{Array, ArrayRef, Layout, MAX_RANK, Scalar};
-use crate::base::{DType, Result, ensure, error, text};
-use crate::client::Call;
+use super::lowering::{Arguments, GeneratedKernel, Parameter};
+use super::prelude::*;
+use super::transposing::Tiling;
+use crate::array::MAX_RANK;
+use crate::base::error;
 use crate::compile::Source;
-use crate::memory::Access;
-use bytemuck::bytes_of;
+use crate::kernel::Grid;
 use smallvec::SmallVec;
 use std::fmt::Write;
 
-const SOURCE: &str = cuda_source!("complex.cuh", "map.cu");
+const IN_ROWS: &str = cuda_source!("complex.cuh", "map.cu");
+const IN_TILES: &str = cuda_source!("complex.cuh", "transposing.cu");
 const THREADS: usize = 256;
 const MAX_BLOCKS_IN_X: usize = 1 << 30;
 /// Their descriptions must fit a kernel's 4 KiB of parameters.
@@ -23,8 +22,8 @@ const MAX_OPERANDS: usize = 48;
 const OWN_PREAMBLE: &str = "// Keel's own preamble: ";
 
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
-    Array(&'a Array),
+pub enum Value {
+    Array(View),
     /// With no type, it takes one that suits the arrays.
     Number(Scalar, Option<DType>),
 }
@@ -32,82 +31,132 @@ pub enum Value<'a> {
 #[derive(Clone, Copy)]
 pub struct Map<'a> {
     pub expression: &'a str,
-    /// The expression that this one of Keel's own corrects, and that older bundles hold.
-    pub released: Option<&'a str>,
     /// Functions for the expression to call.
     pub preamble: &'a str,
-    pub operands: &'a [(&'a str, Value<'a>)],
+    pub operands: &'a [(&'a str, Value)],
     pub dtype: Option<DType>,
     pub saturates: bool,
-}
-
-/// `Work` in map.cu.
-#[derive(Clone, Copy, bytemuck::NoUninit)]
-#[repr(C)]
-struct Work {
-    shape: Shape,
-    length: i64,
-    threads: u64,
+    /// Whether the text is a user's, and so may not compile.
+    pub is_users: bool,
 }
 
 /// An operand as the kernel takes it.
 enum Argument<'a> {
     /// With its place among the walk's arrays.
-    Array(&'a Array, usize),
+    Array(&'a View, usize),
     Number([u8; 16], DType),
+}
+
+/// How a kernel goes through the arrays.
+struct Traversal<'a> {
+    text: &'static str,
+    /// The last template argument of its `evaluate_all`.
+    share: &'a dyn std::fmt::Display,
+    /// Writes the type that it takes an array as, from the array's element type and place.
+    write_array: &'a dyn Fn(&mut String, DType, usize) -> std::fmt::Result,
+    axes: &'a Axes,
+    work: &'a dyn Parameter,
+    grid: Grid,
+}
+
+impl Operation for Map<'_> {
+    const OVERLAP: Overlap = Overlap::InPlace;
+
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        self.check_names()?;
+        let layout = self.result_layout(destination)?;
+        self.arguments(layout.dtype).map(|_| layout)
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        if self.is_users && steps.is_new(&result) {
+            broadcast::warn_of_cube(steps.warnings(), self.arrays(), &result);
+        }
+        let axes = self.axes(&result);
+        steps
+            .ways()
+            .tuned_with(self.tiling_along(&axes, &result), |steps, tiling| self.lower_in_tiles(steps, tiling, result))
+            .baseline(|steps| self.lower_in_rows(steps, &axes, result))
+    }
 }
 
 impl<'a> Map<'a> {
     /// One of Keel's own, which saturates.
-    pub fn new(expression: &'a str, operands: &'a [(&'a str, Value<'a>)], dtype: DType) -> Self {
-        Self { expression, released: None, preamble: "", operands, dtype: Some(dtype), saturates: true }
+    pub fn new(expression: &'a str, operands: &'a [(&'a str, Value)], dtype: DType) -> Self {
+        Self { expression, preamble: "", operands, dtype: Some(dtype), saturates: true, is_users: false }
     }
 
-    pub fn run(&self, call: &Call, destination: Destination) -> Result<ArrayRef> {
-        self.check_names()?;
-        let layout = self.result_layout(&destination)?;
-        if destination.is_none() {
-            broadcast::warn_of_cube(call, self.arrays(), &layout);
-        }
-        let arguments = self.arguments(layout.dtype)?;
-        let walked = destination.as_ref().map_or(&layout, |array| &array.layout);
-        let axes = self.axes(walked);
-        let widest = self.arrays().map(|(_, array)| array.layout.dtype.size()).fold(layout.dtype.size(), usize::max);
+    /// For an expression that corrects a released one, which older bundles hold.
+    pub fn lower_correcting(&self, released: &str, steps: &mut Steps, result: View) -> Result {
+        steps
+            .ways()
+            .tuned(self.expression != released, |steps| self.lower(steps, result))
+            .baseline(|steps| Map { expression: released, ..*self }.lower(steps, result))
+    }
+
+    pub(super) fn tiling(&self, result: &Layout) -> Option<Tiling> {
+        self.tiling_along(&self.axes(result), result)
+    }
+
+    fn tiling_along(&self, axes: &Axes, result: &Layout) -> Option<Tiling> {
+        let layouts = [result].into_iter().chain(self.arrays().map(|(_, layout)| layout));
+        Tiling::choose(axes, &layouts.map(|layout| layout.dtype.size()).collect::<SmallVec<[_; 8]>>())
+    }
+
+    pub(super) fn lower_in_tiles(&self, steps: &mut Steps, tiling: Tiling, result: View) -> Result {
+        let (axes, tiles, [channels, width, height]) = (&tiling.axes, tiling.tiles(), tiling.tile);
+        let (shape, size) = (axes.shape(&tiles), [1, 2].map(|axis| axes.all()[axis].length));
+        let blocks = tiles.into_iter().chain(axes.all()[3..].iter().map(|axis| axis.length)).product();
+        let traversal = Traversal {
+            text: IN_TILES,
+            share: &format_args!("Tile<{channels}, {width}, {height}>"),
+            write_array: &|text, dtype, place| {
+                write!(text, "TiledArray<{}, {}, {place}>", type_name(dtype), tiling.crosses(place))
+            },
+            axes,
+            work: &Struct(&[&shape, &size]),
+            grid: grid([blocks, 1, 1], THREADS),
+        };
+        self.launch(steps, &traversal, result)
+    }
+
+    fn lower_in_rows(&self, steps: &mut Steps, axes: &Axes, result: View) -> Result {
+        let widest = self.arrays().map(|(_, layout)| layout.dtype.size()).fold(result.dtype.size(), usize::max);
         let length = axes.fastest().length;
         let per_thread = if axes.rank() > 1 && length <= 4 { 4.min(16 / widest) } else { 16 / widest };
-        let kernel = self.kernel(call, &arguments, &axes, layout.dtype, per_thread)?;
-
-        let result = destination::prepare(call, destination, layout, self.arrays(), InPlace::Allowed)?;
-        let reads = self.arrays().map(|(name, array)| (name, array.operand(Access::Read)));
-        let lease = call.lease_all(reads.chain([("destination", result.operand(Access::Write))]))?;
-        if layout.is_empty() {
-            return Ok(result.clone());
-        }
-        let strided = |array: &Array, place| Strided { data: array.address(&lease), strides: axes.strides(place) };
-        let out = strided(&result, 0);
         // A row that starts off a vector's boundary may reach into one more.
-        let starts = out.strides[1..].iter().fold(out.data, |bits, stride| bits | *stride as u64);
-        let is_aligned = starts.is_multiple_of((per_thread * layout.dtype.size()) as u64);
-        let steps = (length + if is_aligned { 0 } else { per_thread - 1 }).div_ceil(per_thread);
-        let work = Work { shape: axes.shape(steps), length: length as i64, threads: (steps * axes.rows()) as u64 };
-
-        let encode = |argument: &Argument| match argument {
-            Argument::Array(array, place) => SmallVec::from_slice(bytes_of(&strided(array, *place))),
-            Argument::Number(bits, dtype) => SmallVec::from_slice(&bits[..dtype.size()]),
+        let starts = axes.all()[1..]
+            .iter()
+            .fold(steps.misalignment(result.pointer())?, |bits, axis| bits | axis.strides[0] as usize);
+        let is_aligned = starts.is_multiple_of(per_thread * result.dtype.size());
+        let in_row = (length + if is_aligned { 0 } else { per_thread - 1 }).div_ceil(per_thread);
+        let threads = if result.is_empty() { 0 } else { in_row * axes.rows() };
+        let (shape, blocks) = (axes.shape(&[in_row]), threads.div_ceil(THREADS));
+        let step = |dtype: DType, place: usize| match axes.fastest().strides[place] {
+            0 if place > 0 => "REPEATS",
+            stride if stride == dtype.size() as isize => "NEIGHBOURS",
+            _ => "STRIDES",
         };
-        let encoded: SmallVec<[SmallVec<[u8; 96]>; 6]> = arguments.iter().map(encode).collect();
-        let parameters = [bytes_of(&work), bytes_of(&out)].into_iter().chain(encoded.iter().map(|bytes| &bytes[..]));
-        let blocks = (work.threads as usize).div_ceil(THREADS);
-        let grid = built_in::grid([blocks.min(MAX_BLOCKS_IN_X), blocks.div_ceil(MAX_BLOCKS_IN_X), 1], THREADS);
-        // SAFETY: the kernel was made for these operands, the walk stays within each view, and the lease holds them.
-        unsafe { kernel.launch(call, &grid, &parameters.collect::<SmallVec<[&[u8]; 8]>>()) }.map(|()| result.clone())
+        let traversal = Traversal {
+            text: IN_ROWS,
+            share: &per_thread,
+            write_array: &|text, dtype, place| write!(text, "Array<{}, {}>", type_name(dtype), step(dtype, place)),
+            axes,
+            work: &Struct(&[&shape, &length, &threads]),
+            grid: grid([blocks.min(MAX_BLOCKS_IN_X), blocks.div_ceil(MAX_BLOCKS_IN_X), 1], THREADS),
+        };
+        self.launch(steps, &traversal, result)
     }
 
-    fn arrays(&self) -> impl Iterator<Item = (&'a str, &'a Array)> + Clone {
+    fn arrays(&self) -> impl Iterator<Item = (&'a str, &'a Layout)> + Clone {
         self.operands.iter().filter_map(|(name, value)| match value {
-            Value::Array(array) => Some((*name, *array)),
+            Value::Array(view) => Some((*name, &view.layout)),
             Value::Number(..) => None,
         })
+    }
+
+    fn axes(&self, result: &Layout) -> Axes {
+        Axes::of(result, self.arrays().map(|(_, layout)| layout))
     }
 
     fn check_names(&self) -> Result {
@@ -129,15 +178,15 @@ impl<'a> Map<'a> {
     }
 
     /// The operands' shapes broadcast together, or the destination's, in the order of the first array of that shape.
-    fn result_layout(&self, destination: &Destination) -> Result<Layout> {
-        let dtype = destination::chosen_type(self.dtype, destination).ok_or_else(|| {
+    fn result_layout(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let dtype = chosen_type(self.dtype, destination).ok_or_else(|| {
             error!(InvalidArgument, "dtype is 0 and there is no destination; state the result's type, such as KEEL_F32")
         })?;
-        let target = destination.as_deref().map(|array| ("destination", array));
+        let target = destination.map(|layout| ("destination", layout));
         // Aligned at the last axis: each length, and who set it.
         let mut lengths: [Option<(usize, &str, &Layout)>; MAX_RANK] = [None; MAX_RANK];
         let mut rank = 0;
-        for (name, Array { layout, .. }) in self.arrays().chain(target) {
+        for (name, layout) in self.arrays().chain(target) {
             rank = rank.max(layout.rank());
             for (length, known) in layout.shape().iter().rev().zip(&mut lengths).filter(|(length, _)| **length != 1) {
                 let (wanted, other_name, other) = *known.get_or_insert((*length, name, layout));
@@ -152,7 +201,7 @@ impl<'a> Map<'a> {
         }
         let shape: SmallVec<[usize; MAX_RANK]> =
             lengths[..rank].iter().rev().map(|known| known.map_or(1, |(length, ..)| length)).collect();
-        let models = self.arrays().map(|(_, array)| &array.layout).filter(|layout| layout.rank() == rank);
+        let models = self.arrays().map(|(_, layout)| layout).filter(|layout| layout.rank() == rank);
         match models.min_by_key(|layout| std::cmp::Reverse(layout.count())) {
             Some(model) => Layout::ordered(dtype, &shape, model.fastest_first()),
             None => Layout::ordered(dtype, &shape, (0..rank).rev()),
@@ -162,14 +211,14 @@ impl<'a> Map<'a> {
     /// A number's type follows from the other types alone, so that a new value compiles nothing.
     fn arguments(&self, result: DType) -> Result<SmallVec<[Argument<'a>; 6]>> {
         use DType::*;
-        let types = self.arrays().map(|(_, array)| array.layout.dtype).chain([result]);
+        let types = self.arrays().map(|(_, layout)| layout.dtype).chain([result]);
         let needs_doubles = types.clone().any(|dtype| matches!(dtype, I32 | U32 | I64 | U64 | F64 | ComplexF64));
         let needs_longs = types.clone().any(|dtype| matches!(dtype, U32 | I64 | U64 | F64 | ComplexF64));
         let mut place = 0;
-        let argument = |(name, value): &(&str, Value<'a>)| match *value {
-            Value::Array(array) => {
+        let argument = |(name, value): &'a (&str, Value)| match *value {
+            Value::Array(ref view) => {
                 place += 1;
-                Ok(Argument::Array(array, place))
+                Ok(Argument::Array(view, place))
             }
             Value::Number(number, dtype) => {
                 let dtype = dtype.unwrap_or(match number {
@@ -186,79 +235,52 @@ impl<'a> Map<'a> {
         self.operands.iter().map(argument).collect()
     }
 
-    /// The destination is array 0.
-    fn axes(&self, destination: &Layout) -> Axes {
-        let layouts = [destination].into_iter().chain(self.arrays().map(|(_, array)| &array.layout));
-        let stride_of = |layout: &Layout, from_last: usize| match layout.rank().checked_sub(from_last + 1) {
-            Some(axis) if layout.shape()[axis] != 1 => layout.strides()[axis],
-            _ => 0,
-        };
-        let axes = destination.shape().iter().rev().enumerate().map(|(from_last, length)| Axis {
-            length: *length,
-            strides: layouts.clone().map(|layout| stride_of(layout, from_last)).collect(),
-        });
-        Axes::new(layouts.clone().count(), axes)
-    }
-
-    fn kernel(
-        &self,
-        call: &Call,
-        arguments: &[Argument],
-        axes: &Axes,
-        out: DType,
-        per_thread: usize,
-    ) -> Result<BuiltIn> {
-        let step = |dtype: DType, place: usize| match axes.fastest().strides[place] {
-            0 if place > 0 => "REPEATS",
-            stride if stride == dtype.size() as isize => "NEIGHBOURS",
-            _ => "STRIDES",
-        };
+    fn launch(&self, steps: &mut Steps, traversal: &Traversal, result: View) -> Result {
+        let arguments = self.arguments(result.dtype)?;
         // The kernel's parameters say all there is to know of the operands' types.
-        let mut key = format!("PARAMETER Array<{}, {}> out", type_name(out), step(out, 0));
+        let mut key = String::with_capacity(256 + self.expression.len() + self.preamble.len()) + "PARAMETER ";
+        let _ = (traversal.write_array)(&mut key, result.dtype, 0).and_then(|()| key.write_str(" out"));
         for (at, argument) in arguments.iter().enumerate() {
-            let name = type_name(argument.dtype());
             let _ = match argument {
-                Argument::Array(_, place) => {
-                    write!(key, ", PARAMETER Array<{name}, {}> p{at}", step(argument.dtype(), *place))
+                Argument::Array(view, place) => {
+                    key.write_str(", PARAMETER ").and_then(|()| (traversal.write_array)(&mut key, view.dtype, *place))
                 }
-                Argument::Number(..) => write!(key, ", Number<{name}> p{at}"),
+                Argument::Number(_, dtype) => write!(key, ", Number<{}>", type_name(*dtype)),
             };
+            let _ = write!(key, " p{at}");
         }
         let parameters_end = key.len();
         // No text from C holds a zero byte.
-        let _ = write!(key, "\0{} {per_thread}", self.saturates);
+        let _ = write!(key, "\0{} {}", self.saturates, traversal.share);
         self.operands.iter().for_each(|(name, _)| key.extend(["\0", name]));
         let operands_end = key.len();
         key.extend(["\0", self.expression, "\0", self.preamble]);
-        let with_expression = |expression| {
-            BuiltIn::generated(call, &key, "map", || {
-                let own_name = self.preamble.lines().next().filter(|line| line.starts_with(OWN_PREAMBLE));
-                let identity = [&key[..operands_end], expression, own_name.unwrap_or(self.preamble)].join("\0");
-                let source = Self { expression, ..*self }.source(arguments, &key[..parameters_end], per_thread)?;
-                Ok(Source { identity: Some(identity), ..source })
-            })
+        let source = || {
+            let own_name = self.preamble.lines().next().filter(|line| line.starts_with(OWN_PREAMBLE));
+            let identity = [&key[..operands_end], self.expression, own_name.unwrap_or(self.preamble)].join("\0");
+            Ok(Source { identity: Some(identity), ..self.source(&arguments, &key[..parameters_end], traversal)? })
         };
-        match self.released {
-            Some(released) => or_released(with_expression(self.expression), || with_expression(released)),
-            None => with_expression(self.expression),
-        }
+        let kernel = GeneratedKernel { key: &key, name: "map", is_users: self.is_users, source: &source };
+        let (out, operands) = (traversal.axes.strided(&result, 0), Operands(&arguments, traversal.axes));
+        // SAFETY: the kernel was made for these operands, and the walk stays within each view.
+        unsafe { steps.launch_generated(&kernel, traversal.grid, &[traversal.work, &out, &operands]) }
     }
 
     /// The user's text has a namespace of its own, where its names hide Keel's and cannot clash with them.
-    fn source(&self, arguments: &[Argument], parameters: &str, per_thread: usize) -> Result<Source> {
-        let Self { expression, preamble, saturates, .. } = self;
+    fn source(&self, arguments: &[Argument], parameters: &str, traversal: &Traversal) -> Result<Source> {
+        let (Self { expression, preamble, saturates, .. }, Traversal { text, share, .. }) = (self, traversal);
         let declare = |((name, _), argument): (&(&str, Value), &Argument)| match argument.dtype() {
             DType::Bool => format!("const bool {name}"),
             dtype => format!("const ::Widened<::{}> {name}", type_name(dtype)),
         };
-        let named = text::join(self.operands.iter().zip(arguments).map(declare), ", ");
+        let named = crate::base::text::join(self.operands.iter().zip(arguments).map(declare), ", ");
         let passed: String = (0..arguments.len()).map(|at| format!(", p{at}")).collect();
         Source::from_text(&format!(
-            "{SOURCE}#include <stdint.h>\n#include <math.h>\nnamespace user {{\n#line 1 \"preamble\"\n{preamble}\n\
+            "{text}#include <stdint.h>\n#include <math.h>\nnamespace user {{\n#line 1 \"preamble\"\n{preamble}\n\
              #line 1 \"operands\"\nstruct Expression {{ static INLINE auto of({named}) {{ return (\n\
              #line 1 \"expression\"\n{expression}\n); }} }};\n}}\n\
              __global__ void __launch_bounds__({THREADS}) map(PARAMETER Work work, {parameters}) {{\n\
-             evaluate_all<user::Expression, {saturates}, {per_thread}>(work, out{passed});\n}}\n"
+             evaluate_all<user::Expression, {saturates}, {share}>(work, out{passed});\n}}\n"
         ))
     }
 }
@@ -266,8 +288,22 @@ impl<'a> Map<'a> {
 impl Argument<'_> {
     fn dtype(&self) -> DType {
         match self {
-            Self::Array(array, _) => array.layout.dtype,
+            Self::Array(view, _) => view.dtype,
             Self::Number(_, dtype) => *dtype,
+        }
+    }
+}
+
+/// A parameter for each.
+struct Operands<'a>(&'a [Argument<'a>], &'a Axes);
+
+impl Parameter for Operands<'_> {
+    fn write(&self, to: &mut Arguments) {
+        for argument in self.0 {
+            match argument {
+                Argument::Array(view, place) => self.1.strided(view, *place).write(to),
+                Argument::Number(bits, dtype) => Bytes(&bits[..dtype.size()], dtype.size()).write(to),
+            }
         }
     }
 }

@@ -1,25 +1,36 @@
-//! Operations on arrays. Each kernel is CUDA C, written once, and takes the same road on every device.
+//! Operations on arrays. Each kernel is CUDA C, written once, and runs on every device.
 
 mod axes;
 mod broadcast;
-mod built_in;
-mod copy;
-mod destination;
+pub mod copy;
 mod files;
 pub mod image;
 pub mod indexing;
+pub mod lowering;
 pub mod map;
 mod npy;
 mod placement;
 pub mod reduce;
-mod released;
+pub mod search;
 mod texture;
 mod transfer;
+mod transposing;
 
 pub use copy::{copy, copy_to_address, fill};
-pub use destination::Destination;
 pub use files::{load, save};
 pub use npy::{npy_size, read_npy, write_npy};
 pub use placement::{copy_to, relocate, resized};
 pub use texture::texture;
 pub use transfer::{download, upload, upload_into};
+
+/// What nearly every operation uses.
+mod prelude {
+    pub use super::lowering::{
+        Bytes, Operation, Overlap, Steps, Struct, View, check_flags, chosen_type, grid, type_name,
+    };
+    pub(super) use super::lowering::{choice, cuda_source, operation, options};
+    pub use crate::array::{Layout, Order, Scalar};
+    pub use crate::base::dtype::Class;
+    pub(super) use crate::base::ensure;
+    pub use crate::base::{DType, Result};
+}

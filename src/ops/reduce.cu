@@ -38,6 +38,10 @@ struct Teams {
         if (!is_last) return (void)(((State *)states)[result() * gridDim.y + blockIdx.y] = state);
         char *to = destination.data;
         kept.split(result(), [&](int axis, i64 index) { to += index * destination.strides[axis]; });
+        store<Out>(state, to);
+    }
+
+    template <class Out, class State> INLINE void store(const State &state, char *to) const {
 #pragma unroll
         for (int which = 0; which < State::RESULTS; which++) *(Out *)(to + which * result_stride) = as_result<Out>(state.result(which, count));
     }
@@ -97,4 +101,45 @@ template <class Out, class State> __global__ void __launch_bounds__(THREADS) fin
 #pragma unroll
     for (const State &part : held) state.merge(part);
     teams.conclude<Out>(state, true);
+}
+
+// For many results with few elements each, along one axis. A thread makes several results, which keeps enough loads in
+// flight. It adds the elements in order, as a team of one does.
+template <class T, int N, class Out, class State>
+__global__ void __launch_bounds__(THREADS) reduce_short(PARAMETER Teams teams, PARAMETER Elements elements) {
+    constexpr int RESULTS = 4, BATCH = N == 1 && sizeof(T) <= 4 ? 4 : 1;
+    const i64 stride = N > 1 ? sizeof(T) : elements.strides[0], position_step = elements.position_steps[0];
+    const int length = elements.length;
+    const auto result_at = [](int r) { return ((i64)blockIdx.x * RESULTS + r) * THREADS + threadIdx.x; };
+    const auto locate = [&](const Strided &view, i64 result) {
+        char *at = view.data;
+        if (teams.kept.rank == 1) return at + result * view.strides[0];
+        teams.kept.split(result, [&](int axis, i64 index) { at += index * view.strides[axis]; });
+        return at;
+    };
+    const char *runs[RESULTS];
+#pragma unroll
+    for (int r = 0; r < RESULTS; r++) runs[r] = locate(elements.source, min(result_at(r), teams.results - 1));
+    State states[RESULTS] = {};
+    follow_previous_kernel();
+
+    int first = 0;
+#pragma unroll 1
+    for (; first + N <= length; first += BATCH * N) {
+        Packed<T, N> held[RESULTS][BATCH];
+#pragma unroll
+        for (int i = 0; i < RESULTS * BATCH; i++)
+            if (const int at = first + i % BATCH; at < length)
+                held[i / BATCH][i % BATCH] = N > 1 ? load_run<T, N>(runs[i / BATCH], at, length) : Packed<T, N>::gather(runs[i / BATCH] + at * stride, 0);
+#pragma unroll
+        for (int i = 0; i < RESULTS * BATCH; i++)
+            if (const int at = first + i % BATCH; at < length) states[i / BATCH].add_all(held[i / BATCH][i % BATCH], at * position_step, position_step);
+    }
+#pragma unroll 1
+    for (; N > 1 && first < length; first++)
+#pragma unroll
+        for (int r = 0; r < RESULTS; r++) states[r].add_all(Packed<T, 1>::gather(runs[r] + first * stride, 0), first * position_step, 0);
+#pragma unroll
+    for (int r = 0; r < RESULTS; r++)
+        if (result_at(r) < teams.results) teams.store<Out>(states[r], locate(teams.destination, result_at(r)));
 }

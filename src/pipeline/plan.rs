@@ -5,7 +5,7 @@ use super::packing::{self, Need};
 use crate::array::{ArrayRef, Layout};
 use crate::base::{Result, ensure, error, text};
 use crate::client::{Call, Upkeep};
-use crate::memory::tape::{ALIGNMENT, Buffer, Origin, Role, Step, Tape};
+use crate::memory::tape::{ALIGNMENT, Action, Buffer, Origin, Role, Step, Tape};
 use crate::memory::{Access, Lease, Operand, StorageRef};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -126,6 +126,11 @@ impl Plan {
             InvalidArgument,
             "nothing was recorded; make calls on the client, and name their results with keel_record_output"
         );
+        for step in &tape.steps {
+            if let Action::Launch { program, .. } = &step.action {
+                program.get()?;
+            }
+        }
         let buffer_of = |tape: &Tape, array: &ArrayRef| tape.find(&array.storage).expect("the tape made it");
         let mut is_output = vec![false; tape.buffers.len()];
         outputs.iter().for_each(|output| is_output[buffer_of(&tape, &output.place)] = true);

@@ -23,7 +23,7 @@ pub struct Replay {
 
 fn load<'a>(call: &Call, step: &'a Step) -> Result<Option<LoadedRef<'a>>> {
     match &step.action {
-        Action::Launch { program, .. } => program.loaded(call.queue().generation).map(Some),
+        Action::Launch { program, .. } => program.get()?.loaded(call.queue().generation).map(Some),
         _ => Ok(None),
     }
 }
@@ -36,7 +36,7 @@ fn command<'a>(step: &'a Step, loaded: &'a Option<LoadedRef>, arguments: &'a [u8
         Action::Launch { program, shape, follows_by_itself } => {
             let function = &*loaded.as_ref().expect("a launch has one").function;
             Command::Launch {
-                program: Some(program),
+                program: program.get().ok(),
                 function,
                 shape,
                 arguments,

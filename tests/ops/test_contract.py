@@ -1,6 +1,7 @@
-"""What holds for every operation: destinations, workspaces, threads, refusals, and compiling for a GPU."""
+"""What holds for every operation, tried on the examples in its declaration."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,67 +9,110 @@ import pytest
 from support import also_isolated, counts_compiles, on
 from support.abi import K, counter, keel, signatures
 from support.client import Client, argument, info, refused
-from support.images import assert_close, noise
-from support.ops import evaluate, image, reduce
-from support.tour import LINE, SIZE, calls, run_all
+from support.declared import DECLARED
+from support.images import Placed, assert_close, noise
+from support.ops import evaluate, image, operate, reduce
+from support.pipelines import Recording
+from support.tour import LISTS, SIZE, examples, run_all
+
+PLAIN_KINDS = {"View", "Option<View>", "Target", "Scalar", "Value", "length", "i32", "i64", "u32", "f64"}
 
 
-def test_the_list_has_every_operation(gpu):
-    listed = {f"keel_image_{name}" for name, *_ in calls(gpu)} | {"keel_image_components"}
-    assert listed == {name for name in signatures if name.startswith("keel_image_")}
+def test_every_image_operation_is_declared_with_an_example():
+    assert {name for name in signatures if name.startswith("keel_image_")} - set(DECLARED) == {"keel_image_components"}
+    assert [name for name, row in DECLARED.items() if not row["examples"]] == []
 
 
 @on("standin")
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
 @counts_compiles
 def test_nvrtc_compiles_every_operation(gpu, dtype):
-    compiled, listed = counter("compilations"), calls(gpu, dtype)
-    run_all(gpu, listed)
+    compiled = counter("compilations")
+    run_all(gpu, examples(gpu, dtype))
     for name in "sum", "max_position", "all":
         reduce(gpu, gpu.empty(dtype, (100_000,)), name)
-    evaluate(gpu, "sqrt(z) * x / 2", "c8", z=1j, x=listed[0][1])
+    evaluate(gpu, "sqrt(z) * x / 2", "c8", z=1j, x=gpu.empty(dtype, SIZE))
     reduce(gpu, gpu.empty({"u1": "c8", "u2": "i8", "f4": "f2"}[dtype], (3, 3)), "deviation", (0,))
     vector = gpu.empty({"u1": "c16", "u2": "?", "f4": "f2"}[dtype], (9,))
-    positions = gpu.make(keel.find, vector, 9, 0)
-    keel.put(gpu.handle, gpu.make(keel.take, vector, positions, 0), positions, vector)
-    assert counter("compilations") >= compiled + 35
+    positions = operate(gpu, "find", vector, 9)
+    operate(gpu, "put", operate(gpu, "take", vector, positions), positions, vector)
+    assert counter("compilations") >= compiled + 45
 
 
 @also_isolated
 def test_a_destination_gets_the_same_result_and_a_wrong_one_is_refused(gpu):
-    for name, source, arguments, options in calls(gpu):
-        expected = gpu.download(image(gpu, name, source, *arguments, **options))
+    for example in (example for example in examples(gpu) if example.has_result):
+        expected = gpu.download(example.run(gpu))
         destination = gpu.upload(np.full_like(expected, 77, order="F"))
         handles = counter("handles")
-        assert image(gpu, name, source, *arguments, into=destination, **options) == destination
+        assert example.run(gpu, destination) == destination
         assert counter("handles") == handles
-        assert_close(gpu.download(destination), expected, 0, name)
+        assert_close(gpu.download(destination), expected, 0, example.name)
 
         with refused("(invalid_argument|unsupported)", "destination|the result"):
-            image(gpu, name, source, *arguments, into=gpu.zeros(expected.dtype, (2, 2, 2, 2)), **options)
+            example.run(gpu, gpu.zeros(expected.dtype, (2, 2, 2, 2)))
         keel.array_freeze(destination)
         with refused("invalid_argument", "destination: the array is constant"):
-            image(gpu, name, source, *arguments, into=destination, **options)
+            example.run(gpu, destination)
 
 
 def test_an_overlapping_destination_is_refused_and_a_neighbouring_one_is_not(gpu):
     tried = 0
-    for name, source, arguments, options in calls(gpu):
-        values, expected = gpu.download(source), gpu.download(image(gpu, name, source, *arguments, **options))
+    for example in (example for example in examples(gpu) if example.name.startswith("image_")):
+        values, expected = gpu.download(example.arguments["source"]), gpu.download(example.run(gpu))
         if (values.shape, values.dtype) != (expected.shape, expected.dtype):
             continue
         both = gpu.upload(np.hstack([values, values]))
         left, middle, right = (gpu.view(both, np.s_[:], np.s_[start : start + SIZE[1]]) for start in (0, 59, 60))
         with refused("invalid_argument", "destination overlaps source"):
-            image(gpu, name, left, *arguments, into=middle, **options)
-        image(gpu, name, left, *arguments, into=right, **options)
-        assert_close(gpu.download(both), np.hstack([values, expected]), 0, name)
+            example.given(source=left).run(gpu, middle)
+        example.given(source=left).run(gpu, right)
+        assert_close(gpu.download(both), np.hstack([values, expected]), 0, example.name)
         tried += 1
     assert tried > 20
 
 
+def test_arrays_with_gaps_give_the_same_result(gpu):
+    def with_gaps(array):
+        values = gpu.download(array)
+        if values.ndim > 1:
+            return Placed(gpu, values, "upside down with gaps").view
+        return gpu.view(gpu.upload(values[::-1].repeat(2)), np.s_[::-2])
+
+    for example in examples(gpu):
+        names = [*example.inputs, *example.named("Target")]
+        spread = example.given(**{name: with_gaps(example.arguments[name]) for name in names})
+        assert_close(gpu.download(spread.run(gpu)), gpu.download(example.run(gpu)), 1e-6, example.name)
+
+
+def test_a_replay_gives_the_same_result(gpu):
+    for example in (example for example in examples(gpu) if example.has_result):
+        values, recording = gpu.download(example.arguments["source"]), Recording(gpu)
+        result = example.given(source=recording.input(values.dtype, values.shape)).run(gpu)
+        assert_close(recording.end({"out": result}).run(values), gpu.download(example.run(gpu)), 0, example.name)
+
+
+def test_each_misused_parameter_is_named(gpu):
+    listed, released, event = examples(gpu), gpu.zeros("u1", SIZE), gpu.make(keel.event_record)
+    keel.release(released)
+    handles = counter("handles")
+    for example in listed:
+        wrong = [(name, handle) for name in example.inputs + example.named("Target") for handle in (released, event)]
+        wrong += [(name, 0) for name in example.named("View", "Target")]
+        wrong += [(name, -1) for name in example.named("length")]
+        wrong += [(name, None) for name in example.named("Vec<f64>")]
+        wrong += [(name, 999) for name, kind in example.kinds.items() if kind not in PLAIN_KINDS and "Vec" not in kind]
+        for name, value in wrong:
+            with refused("(invalid_argument|invalid_handle)", f"keel_{example.name}: .*{name}"):
+                example.given(**{name: value}).run(gpu)
+        if DECLARED[f"keel_{example.name}"]["options"]:
+            with refused("invalid_argument", "size"):
+                replace(example, options={"size": 1}).run(gpu)
+    assert counter("handles") == handles
+
+
 def test_in_a_workspace_nothing_comes_from_the_driver(gpu):
-    listed = calls(gpu)
+    listed = [example for example in examples(gpu) if example.has_result]
     expected = [gpu.download(result) for result in run_all(gpu, listed)]
     gpu.workspace("frame")
     for cycle in range(3):
@@ -114,10 +158,11 @@ def test_a_source_that_is_no_image_is_refused_by_every_operation(gpu):
         "source is 60 wide and 0 high": gpu.zeros("u1", (0, 60)),
         "source is 250001 wide": gpu.zeros("u1", (1, 250001)),
     }
-    for name, _, arguments, options in calls(gpu):
-        for pattern, source in wrong.items() if name != "unpack" else []:
+    for example in examples(gpu):
+        takes_an_image = example.name.startswith("image_") and example.name != "image_unpack"
+        for pattern, source in wrong.items() if takes_an_image else []:
             with refused("(invalid_argument|unsupported)", pattern):
-                image(gpu, name, source, *arguments, **options)
+                example.given(source=source).run(gpu)
 
 
 def test_bad_arguments_are_named_and_nothing_is_made(gpu):
@@ -125,20 +170,21 @@ def test_bad_arguments_are_named_and_nothing_is_made(gpu):
     small, data = gpu.zeros("f4", (4, 5)), gpu.zeros("u1", (10,))
     flat = np.array([[0.1, 0.7, 5], [0.3, 2.1, 1], [0, 0, 1]])
     invalid = [
-        ("size is 4; a median takes 3 or 5", "median", [gray, 4], {}),
+        ("size is 4; a median's must be odd", "median", [gray, 4], {}),
+        ("size is 33; .* from 1 to 31", "median", [gray, 33], {}),
         ("width is 4; it must be odd", "gaussian", [gray, 4, 3, 0, 0], {}),
         ("width and sigma_x are both 0", "gaussian", [gray, 0, 3, 0, 0], {}),
         ("sigma_x is NaN", "gaussian", [gray, 3, 3, np.nan, 0], {}),
         ("the width for sigma_x 1000", "gaussian", [gray, 0, 0, 1000, 0], {}),
         ("height is -1; it must be 1 to 511", "box", [gray, 3, -1], {}),
-        ("border is 9; use one of KEEL_BORDER_CONSTANT", "box", [gray, 3, 3], {"border": 9}),
+        ("border is 9; use one of .*KEEL_BORDER_CONSTANT", "box", [gray, 3, 3], {"border": 9}),
         ("flags is 0x2", "box", [gray, 3, 3], {"flags": 2}),
         ("scale", "box", [gray, 3, 3], {"scale": np.inf}),
         ("dx is 0 and dy is 0", "sobel", [gray, 0, 0, 3], {}),
         ("size is 9; it must be 3, 5 or 7", "sobel", [gray, 1, 0, 9], {}),
         ("the limit is 961 weights", "convolve", [gray, np.ones((33, 33)), 33, 33], {}),
         (r"weights\[1\] is NaN", "convolve", [gray, np.array([1, np.nan]), 2, 1], {}),
-        ("column_weights is NULL", "convolve_separable", [gray, LINE, 5, None, 5], {}),
+        ("column_weights is NULL", "convolve_separable", [gray, LISTS["line"], 5, None, 5], {}),
         ("mask is all zeros", "erode", [gray, np.zeros(9, "u1"), 3, 3], {}),
         ("width is 129; it must be 1 to 127", "open", [gray, np.ones(129, "u1"), 129, 1], {}),
         (r"source is u8\[10\], but 4 x 2 pixels of 12 bits need 1 x 12", "unpack", [data, K.MONO12P, 4, 2], {}),
@@ -148,7 +194,7 @@ def test_bad_arguments_are_named_and_nothing_is_made(gpu):
         ("dark and flat are both 0", "flat_field", [gray, 0, 0], {}),
         (r"flat is f32\[4x5\], but source is u8\[40x60\]", "flat_field", [gray, 0, small], {}),
         ("`from` names has 3 channels", "convert_color", [gray, K.COLOR_RGB, K.COLOR_GRAY], {}),
-        ("to: the format is 8", "convert_color", [colour, K.COLOR_RGB, 8], {}),
+        ("to is 8; use one of KEEL_COLOR_RGB", "convert_color", [colour, K.COLOR_RGB, 8], {}),
         ("columns is 2; source has 3 channels", "color_matrix", [colour, flat, 3, 2, 0], {}),
         ("rows is 5", "color_matrix", [colour, flat, 5, 3, 0], {}),
         (r"table is f32\[4x5\]", "lookup", [gray, small], {}),

@@ -6,15 +6,7 @@ import numpy as np
 
 from .abi import K, keel, struct, to_c, types
 from .client import CODES, argument
-
-OPTIONS = {
-    "filter": "gaussian box sobel convolve convolve_separable",
-    "border": "median erode dilate open close",
-    "warp": "warp_affine warp_perspective remap",
-    "threshold": "threshold threshold_otsu threshold_adaptive",
-}
-OPTIONS_OF = {name: kind for kind, names in OPTIONS.items() for name in names.split()}
-OPTIONS_OF |= {name: name for name in ["demosaic", "flat_field", "letterbox", "histogram"]}
+from .declared import DECLARED
 
 
 def code(dtype):
@@ -25,13 +17,23 @@ def options_for(kind, fields):
     return struct(f"{kind}_options", **{key: code(value) if key == "dtype" else value for key, value in fields.items()})
 
 
-def image(gpu, name, source, *arguments, into=0, **options):
-    """keel_image_<name>. NumPy arguments go as pointers to their elements, row by row."""
+def operate(gpu, name, *arguments, into=0, **options):
+    """keel_<name>, which returns its result or its target. NumPy arguments go as pointers to their elements."""
+    row, function = DECLARED[f"keel_{name}"], getattr(keel, name)
     kept = [np.ascontiguousarray(value) if isinstance(value, np.ndarray) else value for value in arguments]
     arguments = [value.ctypes.data if isinstance(value, np.ndarray) else value for value in kept]
-    if name in OPTIONS_OF:
-        arguments.append(options_for(OPTIONS_OF[name], options) if options else None)
-    return gpu.make(getattr(keel, f"image_{name}"), source, *arguments, into)
+    if row["options"]:
+        kind = row["options"].removeprefix("keel_").removesuffix("_options")
+        arguments.append(options_for(kind, options) if options else None)
+    kinds = [kind for _, kind in row["parameters"]]
+    if "Target" not in kinds:
+        return gpu.make(function, *arguments, into)
+    function(gpu.handle, *arguments)
+    return arguments[kinds.index("Target")]
+
+
+def image(gpu, name, *arguments, **options):
+    return operate(gpu, f"image_{name}", *arguments, **options)
 
 
 def evaluate(gpu, expression, dtype, into=0, conversion=K.CONVERT_SATURATE, preamble=None, **named):

@@ -1,73 +1,96 @@
-"""One call of each image operation."""
+"""Every operation's examples, from its declaration, and what else it takes to run every built-in kernel."""
+
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from .abi import K, keel
+from .abi import K
 from .client import Array, argument
+from .declared import DECLARED
 from .images import noise
-from .ops import components, evaluate, image, reduce
+from .ops import components, evaluate, image, operate, reduce
 
 SIZE = (40, 60)
-DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))
-LINE = np.full(5, 0.2)
+TILT = np.array([[1, 0.1, 2], [0, 0.9, 1], [0.001, 0, 1]])
+# What an example may name, beside numbers and the header's constants.
+LISTS = {"NULL": None, "line": np.full(5, 0.2), "tilt": TILT, "shear": TILT[:2]}
+LISTS |= {"disc": cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))}
+LISTS |= {"cross": cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))}
 
 
-def calls(gpu, dtype="u1"):
-    """A call of each operation: its name, its source, its arguments and its options. Add new ones at the end."""
-    gray, colour, data = (gpu.upload(noise(*kind)) for kind in [(dtype, SIZE), (dtype, SIZE, 3), ("u1", (3600,))])
-    coordinates, table = gpu.upload(noise("f4", SIZE) * 40), gpu.upload(noise(dtype, (256,)))
-    tilt = np.array([[1, 0.1, 2], [0, 0.9, 1], [0.001, 0, 1]])
-    return [
-        ("gaussian", gray, [5, 5, 0, 0], {}),
-        ("gaussian", colour, [41, 3, 0, 0], {}),
-        ("box", gray, [15, 15], {}),
-        ("sobel", gray, [1, 0, 3], {}),
-        ("convolve", gray, [np.eye(3) / 3, 3, 3], {}),
-        ("convolve_separable", gray, [LINE, 5, LINE, 5], {}),
-        ("median", gray, [5], {}),
-        ("erode", gray, [None, 3, 3], {}),
-        ("dilate", colour, [None, 15, 15], {}),
-        ("open", gray, [DISC, 15, 15], {}),
-        ("close", colour, [None, 70, 3], {}),
-        ("unpack", data, [K.MONO12P, 60, 40], {}),
-        ("demosaic", gray, [K.BAYER_RGGB], {}),
-        ("demosaic", gray, [K.BAYER_RGGB], {"method": K.DEMOSAIC_MALVAR}),
-        ("flat_field", colour, [gray, coordinates], {}),
-        ("convert_color", colour, [K.COLOR_RGB, K.COLOR_BGR], {}),
-        ("color_matrix", colour, [np.eye(3) / 2, 3, 3, 0], {}),
-        ("lookup", gray, [table], {}),
-        ("resize", colour, [30, 20, K.INTERPOLATE_AREA], {}),
-        ("flip", colour, [K.FLIP_VERTICAL], {}),
-        ("rotate90", colour, [1], {}),
-        ("warp_affine", gray, [tilt[:2], 0, 0], {}),
-        ("warp_perspective", gray, [tilt, 0, 0], {"interpolation": K.INTERPOLATE_CUBIC}),
-        ("remap", colour, [coordinates, coordinates], {}),
-        ("letterbox", colour, [32, 32], {"dtype": "f2"}),
-        ("threshold", gray, [argument(0.5)], {}),
-        ("otsu_level", gray, [], {}),
-        ("threshold_otsu", gray, [], {}),
-        ("threshold_adaptive", gray, [K.ADAPTIVE_MEAN, 15, 0], {}),
-        ("histogram", colour, [], {}),
-    ]
+def sample_arrays(dtype):
+    return {
+        "gray": noise(dtype, SIZE),
+        "colour": noise(dtype, SIZE, 3),
+        "packed": noise("u1", (3600,)),
+        "coordinates": noise("f4", SIZE) * 40,
+        "table": noise(dtype, (256,)),
+        "rising": np.sort(noise(dtype, (256,), seed=1)),
+        "positions": np.random.default_rng(0).permutation(256),
+    }
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    # Both by the parameter's name.
+    arguments: dict
+    kinds: dict
+    options: dict
+
+    def named(self, *kinds):
+        return [name for name, kind in self.kinds.items() if kind in kinds]
+
+    @property
+    def inputs(self):
+        return self.named("View", "Option<View>")
+
+    @property
+    def has_result(self):
+        return not self.named("Target")
+
+    def given(self, **values):
+        """The same with other arguments or options."""
+        arguments = {name: values.pop(name, value) for name, value in self.arguments.items()}
+        return replace(self, arguments=arguments, options=self.options | values)
+
+    def run(self, gpu, into=0):
+        return operate(gpu, self.name, *self.arguments.values(), into=into, **self.options)
+
+
+def examples(gpu, dtype="u1"):
+    arrays = sample_arrays(dtype)
+    shared = LISTS | {name: gpu.upload(values) for name, values in arrays.items()}
+
+    def value_of(text, kind=None):
+        if text in shared:
+            return gpu.upload(arrays[text]) if kind == "Target" else shared[text]
+        number = getattr(K, text[5:]) if text.startswith("KEEL_") else float(text) if "." in text else int(text)
+        return argument(number) if kind in ("Scalar", "Value") else number
+
+    def parse(name, kinds, texts):
+        arguments = {parameter: value_of(text, kinds[parameter]) for parameter, text in zip(kinds, texts, strict=False)}
+        options = {key: value_of(text) for key, text in (option.split("=") for option in texts[len(kinds) :])}
+        return Example(name.removeprefix("keel_"), arguments, kinds, options)
+
+    return [parse(name, dict(row["parameters"]), texts) for name, row in DECLARED.items() for texts in row["examples"]]
 
 
 def run_all(gpu, listed):
-    results = [image(gpu, name, source, *arguments, **options) for name, source, arguments, options in listed]
-    gray = listed[0][1]
+    gray = next(example for example in listed if example.name == "image_median").arguments["source"]
     found = components(gpu, evaluate(gpu, "x > t", bool, x=gray, t=128))
-    return [*results, reduce(gpu, gray, "mean_and_deviation"), *map(Array, [found.count, found.labels, found.blobs])]
+    return [*(example.run(gpu) for example in listed), *map(Array, [found.count, found.labels, found.blobs])]
 
 
-def run_array_operations(gpu):
-    """Those that are not for images, in each way that takes another kernel."""
-    numbers = gpu.upload(np.arange(300_000, dtype="f4") % 7)
-    table, positions = gpu.upload(noise("u1", SIZE)), gpu.make(keel.find, numbers, 9, 0)
+def run_on_large_arrays(gpu):
+    """The ways that small arrays do not take."""
+    numbers, deep = gpu.upload(np.arange(300_000, dtype="f4") % 7), gpu.upload(noise("u2", (512, 512)))
     results = [reduce(gpu, numbers, name) for name in ("mean", "deviation", "max_position", "count")]
-    taken = gpu.make(keel.take, numbers, positions, 0)
-    keel.put(gpu.handle, evaluate(gpu, "-x", "f4", x=taken), positions, numbers)
-    return [*results, reduce(gpu, table, "sum", (0,)), numbers, gpu.copy(gpu.view(table, *np.s_[::2, ::3]))]
+    results += [reduce(gpu, gpu.reshape(numbers, (75_000, 4)), "sum", (1,)), operate(gpu, "find", numbers, 9)]
+    results += [image(gpu, "otsu_level", deep), gpu.copy(deep, gpu.empty("u2", (512, 512), "F"))]
+    return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 
 
 def results_of_every_kernel(gpu):
-    return [gpu.download(result) for result in [*run_all(gpu, calls(gpu)), *run_array_operations(gpu)]]
+    return [gpu.download(result) for result in [*run_all(gpu, examples(gpu)), *run_on_large_arrays(gpu)]]

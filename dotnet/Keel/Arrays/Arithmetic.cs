@@ -24,10 +24,29 @@ public readonly record struct ReduceOptions
 
     /// <summary>Whether a deviation divides by n - 1, and not by n.</summary>
     public bool IsSample { get; init; }
+
+    internal unsafe keel_reduce_options ToNative<TResult>(DeviceArray source) where TResult : unmanaged
+    {
+        var native = new keel_reduce_options
+        {
+            size = (uint)sizeof(keel_reduce_options),
+            dtype = Elements.CodeOf<TResult>(),
+            flags = (KeepAxes ? KEEL_KEEP_AXES : 0) | (SkipNaN ? KEEL_SKIP_NAN : 0) | (IsSample ? KEEL_SAMPLE_DEVIATION : 0),
+        };
+        return native with { axes = AxisBits(this, source) };
+    }
+
+    private static uint AxisBits(ReduceOptions options, DeviceArray source)
+    {
+        uint bits = 0;
+        foreach (int axis in options.Axes ?? [])
+            bits |= axis >= 0 && axis < source.Rank ? 1u << axis : throw new ArgumentOutOfRangeException(nameof(options), axis, $"{source} has no such axis.");
+        return bits;
+    }
 }
 
 /// <summary>Fused arithmetic, reductions and indexing. No result leaves the device until it is asked for.</summary>
-public static unsafe class Arithmetic
+public static unsafe partial class Arithmetic
 {
     /// <summary>
     /// Works out a CUDA C expression for every element, in one kernel: <c>gpu.Map&lt;float&gt;("a * b + t", ("a", a), ("b", b), ("t", 2))</c>.
@@ -72,24 +91,6 @@ public static unsafe class Arithmetic
     public static DeviceArray<TResult> Convert<TResult>(this DeviceArray source, DeviceArray<TResult>? into = null) where TResult : unmanaged =>
         Require.NotNull(source, nameof(source)).Gpu.Map("x", [("x", source)], default, into);
 
-    /// <summary>Reduces an array, whole or along some axes, to <typeparamref name="TResult"/>. The same input gives the same bits every time.</summary>
-    public static DeviceArray<TResult> Reduce<TResult>(
-        this DeviceArray source, Reduction reduction, ReduceOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
-    {
-        var call = Call.On(source);
-        var native = new keel_reduce_options
-        {
-            size = (uint)sizeof(keel_reduce_options),
-            dtype = Elements.CodeOf<TResult>(),
-            flags = (options.KeepAxes ? KEEL_KEEP_AXES : 0) | (options.SkipNaN ? KEEL_SKIP_NAN : 0) | (options.IsSample ? KEEL_SAMPLE_DEVIATION : 0),
-        };
-        foreach (int axis in options.Axes ?? [])
-            native.axes |= axis >= 0 && axis < source.Rank ? 1u << axis : throw new ArgumentOutOfRangeException(nameof(options), axis, $"{source} has no such axis.");
-        ulong result;
-        while (call.Again(keel_reduce(call.Client, call.Use(source), (int)reduction, &native, call.Use(into), &result))) { }
-        return call.Result(result, into);
-    }
-
     /// <summary>The sum of all the elements. Like the next four, it waits for the device.</summary>
     public static double Sum(this DeviceArray source) => Now<double>(source, Reduction.Sum);
 
@@ -105,30 +106,8 @@ public static unsafe class Arithmetic
     /// <summary>How many elements are not zero.</summary>
     public static long CountNonZero(this DeviceArray source) => Now<long>(source, Reduction.Count);
 
-    /// <summary>result[i] = source[indices[i]], for arrays with one axis. An index that is outside gives 0.</summary>
-    public static DeviceArray<T> Take<T>(this DeviceArray<T> source, DeviceArray indices, DeviceArray<T>? into = null) where T : unmanaged
-    {
-        var call = Call.On(source);
-        ulong result;
-        while (call.Again(keel_take(call.Client, call.Use(source), call.Use(Require.NotNull(indices, nameof(indices))), call.Use(into), &result))) { }
-        return call.Result(result, into);
-    }
-
     /// <summary>target[indices[i]] = values[i], or one value for all. Of equal indices the last wins, and one that is outside is passed over.</summary>
-    public static void Put<T>(this DeviceArray<T> target, DeviceArray indices, DeviceArray<T> values) where T : unmanaged
-    {
-        var call = new Call(Require.NotNull(target, nameof(target)).Gpu);
-        while (call.Again(keel_put(call.Client, call.Use(Require.NotNull(values, nameof(values))), call.Use(Require.NotNull(indices, nameof(indices))), call.Use(target)))) { }
-    }
-
-    /// <summary>The positions of the first <paramref name="limit"/> nonzeros of an array with one axis, then -1 for any that are lacking.</summary>
-    public static DeviceArray<long> FindNonZero(this DeviceArray source, long limit, DeviceArray<long>? into = null)
-    {
-        var call = Call.On(source);
-        ulong result;
-        while (call.Again(keel_find(call.Client, call.Use(source), limit, call.Use(into), &result))) { }
-        return call.Result(result, into);
-    }
+    public static void Put<T>(this DeviceArray<T> target, DeviceArray indices, DeviceArray<T> values) where T : unmanaged => RunPut(values, indices, target);
 
     private static T Now<T>(DeviceArray source, Reduction reduction) where T : unmanaged
     {

@@ -11,7 +11,7 @@ public readonly record struct Border(BorderMode Mode, double Value = 0)
     /// <summary>One value all round.</summary>
     public static Border Constant(double value) => new(BorderMode.Constant, value);
 
-    internal unsafe keel_border_options ToNative() => new() { size = (uint)sizeof(keel_border_options), border = (int)Mode, border_value = Value };
+    internal unsafe keel_border_options ToNative<TResult>(DeviceArray _) => new() { size = (uint)sizeof(keel_border_options), border = (int)Mode, border_value = Value };
 }
 
 /// <summary>How a linear filter treats its edges and its sums.</summary>
@@ -26,7 +26,7 @@ public readonly record struct FilterOptions
     /// <summary>Whether weights apply as they are, as in OpenCV's filter2D. A convolution turns them half round.</summary>
     public bool Correlate { get; init; }
 
-    internal unsafe keel_filter_options ToNative<TResult>() where TResult : unmanaged => new()
+    internal unsafe keel_filter_options ToNative<TResult>(DeviceArray _) where TResult : unmanaged => new()
     {
         size = (uint)sizeof(keel_filter_options),
         border = (int)Border.Mode,
@@ -48,7 +48,7 @@ public readonly record struct WarpOptions
     /// <summary>Whether the matrix takes the result's pixels to the source's.</summary>
     public bool IsInverse { get; init; }
 
-    internal unsafe keel_warp_options ToNative() => new()
+    internal unsafe keel_warp_options ToNative<TResult>(DeviceArray _) => new()
     {
         size = (uint)sizeof(keel_warp_options),
         interpolation = (int)Interpolation,
@@ -76,12 +76,13 @@ public sealed record LetterboxOptions
     /// <summary>The value of the padding, in the source's levels.</summary>
     public IReadOnlyList<double> Padding { get; init; } = [0];
 
-    internal unsafe keel_letterbox_options ToNative(int type, int planes)
+    internal unsafe keel_letterbox_options ToNative<TResult>(DeviceArray source) where TResult : unmanaged
     {
+        int planes = source.Channels;
         var native = new keel_letterbox_options
         {
             size = (uint)sizeof(keel_letterbox_options),
-            dtype = type,
+            dtype = Elements.CodeOf<TResult>(),
             fit = (int)Fit,
             interpolation = (int)Interpolation,
             flags = SwapRedAndBlue ? KEEL_SWAP_RED_AND_BLUE : 0,
@@ -107,6 +108,6 @@ public readonly record struct ThresholdOptions
     /// <summary>0 is 255 for a result of byte, 65535 for ushort, and 1 for float and bool.</summary>
     public double Maximum { get; init; }
 
-    internal unsafe keel_threshold_options ToNative<TResult>() where TResult : unmanaged =>
+    internal unsafe keel_threshold_options ToNative<TResult>(DeviceArray _) where TResult : unmanaged =>
         new() { size = (uint)sizeof(keel_threshold_options), mode = (int)Mode, maximum = Maximum, dtype = Elements.CodeOf<TResult>() };
 }

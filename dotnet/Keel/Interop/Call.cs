@@ -66,7 +66,7 @@ internal ref struct Call(Gpu gpu)
 
     public static unsafe void Check(int status)
     {
-        if (status != KEEL_OK) throw KeelException.For((KeelStatus)status, Text.From(keel_last_error()));
+        if (status != KEEL_OK) throw KeelException.For((KeelStatus)status, Text.From(keel_last_error_in(KEEL_LANGUAGE_CSHARP)));
     }
 
     public static void Collect()

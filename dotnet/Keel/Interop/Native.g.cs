@@ -56,47 +56,6 @@ namespace Keel.Interop
         internal const uint KEEL_CAN_SURVIVE_FAULTS = 4;
         internal const int KEEL_DLPACK_VERSIONED = 0;
         internal const int KEEL_DLPACK_LEGACY = 1;
-        internal const int KEEL_THRESHOLD_BINARY = 0;
-        internal const int KEEL_THRESHOLD_BINARY_INVERSE = 1;
-        internal const int KEEL_THRESHOLD_TRUNCATE = 2;
-        internal const int KEEL_THRESHOLD_TO_ZERO = 3;
-        internal const int KEEL_THRESHOLD_TO_ZERO_INVERSE = 4;
-        internal const int KEEL_ADAPTIVE_MEAN = 0;
-        internal const int KEEL_ADAPTIVE_GAUSSIAN = 1;
-        internal const uint KEEL_NO_LABELS = 1;
-        internal const uint KEEL_NO_BLOBS = 2;
-        internal const int KEEL_MONO10P = 1;
-        internal const int KEEL_MONO12P = 2;
-        internal const int KEEL_MONO12_PACKED = 3;
-        internal const int KEEL_MONO10_PACKED = 4;
-        internal const int KEEL_MONO14P = 5;
-        internal const int KEEL_BAYER_RGGB = 1;
-        internal const int KEEL_BAYER_GRBG = 2;
-        internal const int KEEL_BAYER_GBRG = 3;
-        internal const int KEEL_BAYER_BGGR = 4;
-        internal const int KEEL_DEMOSAIC_BILINEAR = 0;
-        internal const int KEEL_DEMOSAIC_MALVAR = 1;
-        internal const int KEEL_COLOR_RGB = 0;
-        internal const int KEEL_COLOR_BGR = 1;
-        internal const int KEEL_COLOR_RGBA = 2;
-        internal const int KEEL_COLOR_BGRA = 3;
-        internal const int KEEL_COLOR_GRAY = 4;
-        internal const int KEEL_BORDER_CONSTANT = 1;
-        internal const int KEEL_BORDER_REPLICATE = 2;
-        internal const int KEEL_BORDER_REFLECT = 3;
-        internal const int KEEL_BORDER_REFLECT_101 = 4;
-        internal const uint KEEL_CORRELATE = 1;
-        internal const int KEEL_INTERPOLATE_LINEAR = 0;
-        internal const int KEEL_INTERPOLATE_NEAREST = 1;
-        internal const int KEEL_INTERPOLATE_AREA = 2;
-        internal const int KEEL_INTERPOLATE_CUBIC = 3;
-        internal const uint KEEL_FLIP_HORIZONTAL = 1;
-        internal const uint KEEL_FLIP_VERTICAL = 2;
-        internal const uint KEEL_INVERSE_MAP = 1;
-        internal const int KEEL_FIT_CENTER = 0;
-        internal const int KEEL_FIT_TOP_LEFT = 1;
-        internal const int KEEL_FIT_STRETCH = 2;
-        internal const uint KEEL_SWAP_RED_AND_BLUE = 1;
         internal const uint KEEL_PARAMETER_POINTER = 1;
         internal const uint KEEL_PARAMETER_CONST = 2;
         internal const int KEEL_GRID_THREADS = 0;
@@ -105,13 +64,41 @@ namespace Keel.Interop
         internal const int KEEL_CONVERT_PLAIN = 1;
         internal const int KEEL_READ = 1;
         internal const int KEEL_WRITE = 2;
-        internal const uint KEEL_PLUGIN_IS_NEW = 1;
-        internal const uint KEEL_PLUGIN_ON_CPU = 2;
-        internal const uint KEEL_PLUGIN_MEMORY = 0;
-        internal const uint KEEL_STAY_ON_DEVICE = 1;
-        internal const int KEEL_BUSY_WAIT = 0;
-        internal const int KEEL_BUSY_TIME_OUT = 1;
-        internal const int KEEL_BUSY_DROP = 2;
+        internal const int KEEL_BORDER_DEFAULT = 0;
+        internal const int KEEL_BORDER_CONSTANT = 1;
+        internal const int KEEL_BORDER_REPLICATE = 2;
+        internal const int KEEL_BORDER_REFLECT = 3;
+        internal const int KEEL_BORDER_REFLECT_101 = 4;
+        internal const int KEEL_COLOR_RGB = 0;
+        internal const int KEEL_COLOR_BGR = 1;
+        internal const int KEEL_COLOR_RGBA = 2;
+        internal const int KEEL_COLOR_BGRA = 3;
+        internal const int KEEL_COLOR_GRAY = 4;
+        internal const int KEEL_BAYER_RGGB = 1;
+        internal const int KEEL_BAYER_GRBG = 2;
+        internal const int KEEL_BAYER_GBRG = 3;
+        internal const int KEEL_BAYER_BGGR = 4;
+        internal const int KEEL_DEMOSAIC_BILINEAR = 0;
+        internal const int KEEL_DEMOSAIC_MALVAR = 1;
+        internal const int KEEL_FIT_CENTER = 0;
+        internal const int KEEL_FIT_TOP_LEFT = 1;
+        internal const int KEEL_FIT_STRETCH = 2;
+        internal const int KEEL_INTERPOLATE_LINEAR = 0;
+        internal const int KEEL_INTERPOLATE_NEAREST = 1;
+        internal const int KEEL_INTERPOLATE_AREA = 2;
+        internal const int KEEL_INTERPOLATE_CUBIC = 3;
+        internal const int KEEL_THRESHOLD_BINARY = 0;
+        internal const int KEEL_THRESHOLD_BINARY_INVERSE = 1;
+        internal const int KEEL_THRESHOLD_TRUNCATE = 2;
+        internal const int KEEL_THRESHOLD_TO_ZERO = 3;
+        internal const int KEEL_THRESHOLD_TO_ZERO_INVERSE = 4;
+        internal const int KEEL_ADAPTIVE_MEAN = 0;
+        internal const int KEEL_ADAPTIVE_GAUSSIAN = 1;
+        internal const int KEEL_MONO10P = 1;
+        internal const int KEEL_MONO12P = 2;
+        internal const int KEEL_MONO12_PACKED = 3;
+        internal const int KEEL_MONO10_PACKED = 4;
+        internal const int KEEL_MONO14P = 5;
         internal const int KEEL_REDUCE_SUM = 1;
         internal const int KEEL_REDUCE_MEAN = 2;
         internal const int KEEL_REDUCE_DEVIATION = 3;
@@ -123,10 +110,29 @@ namespace Keel.Interop
         internal const int KEEL_REDUCE_COUNT = 9;
         internal const int KEEL_REDUCE_ANY = 10;
         internal const int KEEL_REDUCE_ALL = 11;
+        internal const int KEEL_SEARCH_LEFT = 0;
+        internal const int KEEL_SEARCH_RIGHT = 1;
+        internal const uint KEEL_NO_LABELS = 1;
+        internal const uint KEEL_NO_BLOBS = 2;
+        internal const uint KEEL_FLIP_HORIZONTAL = 1;
+        internal const uint KEEL_FLIP_VERTICAL = 2;
+        internal const uint KEEL_INVERSE_MAP = 1;
+        internal const uint KEEL_SWAP_RED_AND_BLUE = 1;
+        internal const uint KEEL_CORRELATE = 1;
         internal const uint KEEL_KEEP_AXES = 1;
         internal const uint KEEL_SKIP_NAN = 2;
         internal const uint KEEL_SAMPLE_DEVIATION = 4;
+        internal const uint KEEL_PLUGIN_IS_NEW = 1;
+        internal const uint KEEL_PLUGIN_ON_CPU = 2;
+        internal const uint KEEL_PLUGIN_MEMORY = 0;
+        internal const uint KEEL_STAY_ON_DEVICE = 1;
+        internal const int KEEL_BUSY_WAIT = 0;
+        internal const int KEEL_BUSY_TIME_OUT = 1;
+        internal const int KEEL_BUSY_DROP = 2;
         internal const uint KEEL_VERSION = 1000;
+        internal const int KEEL_LANGUAGE_C = 0;
+        internal const int KEEL_LANGUAGE_CSHARP = 1;
+        internal const int KEEL_LANGUAGE_MATLAB = 2;
         internal const int KEEL_OK = 0;
         internal const int KEEL_ERROR_INVALID_ARGUMENT = 1;
         internal const int KEEL_ERROR_INVALID_HANDLE = 2;
@@ -260,104 +266,29 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_event_elapsed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_event_elapsed(ulong start, ulong end, double* milliseconds);
 
-        [DllImport(__DllName, EntryPoint = "keel_image_threshold", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_threshold(ulong client, ulong source, keel_arg level, keel_threshold_options* options, ulong destination, ulong* result);
+        [DllImport(__DllName, EntryPoint = "keel_array_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_array_load(ulong client, byte* path, ulong* array);
 
-        [DllImport(__DllName, EntryPoint = "keel_image_otsu_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_otsu_level(ulong client, ulong source, ulong destination, ulong* result);
+        [DllImport(__DllName, EntryPoint = "keel_array_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_array_save(ulong client, ulong array, byte* path);
 
-        [DllImport(__DllName, EntryPoint = "keel_image_threshold_otsu", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_threshold_otsu(ulong client, ulong source, keel_threshold_options* options, ulong destination, ulong* result);
+        [DllImport(__DllName, EntryPoint = "keel_array_npy_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_array_npy_size(ulong array, nuint* bytes);
 
-        [DllImport(__DllName, EntryPoint = "keel_image_threshold_adaptive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_threshold_adaptive(ulong client, ulong source, int method, int size, double offset, keel_threshold_options* options, ulong destination, ulong* result);
+        [DllImport(__DllName, EntryPoint = "keel_array_write_npy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_array_write_npy(ulong client, ulong array, void* buffer, nuint capacity, nuint* written);
 
-        [DllImport(__DllName, EntryPoint = "keel_image_histogram", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_histogram(ulong client, ulong source, keel_histogram_options* options, ulong destination, ulong* result);
+        [DllImport(__DllName, EntryPoint = "keel_array_read_npy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_array_read_npy(ulong client, void* data, nuint bytes, nuint* consumed, ulong* array);
+
+        [DllImport(__DllName, EntryPoint = "keel_npy_bytes_needed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_npy_bytes_needed(void* data, nuint bytes, nuint* needed);
 
         [DllImport(__DllName, EntryPoint = "keel_image_components", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_image_components(ulong client, ulong mask, keel_components_options* options, keel_components* destinations, keel_components* results);
 
-        [DllImport(__DllName, EntryPoint = "keel_image_unpack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_unpack(ulong client, ulong source, int packing, int width, int height, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_demosaic", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_demosaic(ulong client, ulong source, int pattern, keel_demosaic_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_flat_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_flat_field(ulong client, ulong source, ulong dark, ulong flat, keel_flat_field_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_convert_color", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_convert_color(ulong client, ulong source, int from, int to, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_color_matrix", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_color_matrix(ulong client, ulong source, double* matrix, int rows, int columns, int dtype, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_lookup", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_lookup(ulong client, ulong source, ulong table, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_gaussian", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_gaussian(ulong client, ulong source, int width, int height, double sigma_x, double sigma_y, keel_filter_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_box", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_box(ulong client, ulong source, int width, int height, keel_filter_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_sobel", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_sobel(ulong client, ulong source, int dx, int dy, int size, keel_filter_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_convolve_separable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_convolve_separable(ulong client, ulong source, double* row_weights, int width, double* column_weights, int height, keel_filter_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_convolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_convolve(ulong client, ulong source, double* weights, int width, int height, keel_filter_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_resize", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_resize(ulong client, ulong source, int width, int height, int interpolation, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_flip", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_flip(ulong client, ulong source, uint flags, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_rotate90", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_rotate90(ulong client, ulong source, int quarter_turns, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_warp_affine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_warp_affine(ulong client, ulong source, double* matrix, int width, int height, keel_warp_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_warp_perspective", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_warp_perspective(ulong client, ulong source, double* matrix, int width, int height, keel_warp_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_remap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_remap(ulong client, ulong source, ulong map_x, ulong map_y, keel_warp_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_letterbox", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_letterbox(ulong client, ulong source, int width, int height, keel_letterbox_options* options, ulong destination, ulong* result);
-
         [DllImport(__DllName, EntryPoint = "keel_letterbox_placement", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_letterbox_placement(int source_width, int source_height, int width, int height, int fit, keel_rectangle* placement);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_median", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_median(ulong client, ulong source, int size, keel_border_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_erode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_erode(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_dilate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_dilate(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_open(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_image_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_image_close(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_take(ulong client, ulong source, ulong indices, ulong destination, ulong* result);
-
-        [DllImport(__DllName, EntryPoint = "keel_put", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_put(ulong client, ulong values, ulong indices, ulong target);
-
-        [DllImport(__DllName, EntryPoint = "keel_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_find(ulong client, ulong source, long limit, ulong destination, ulong* result);
 
         [DllImport(__DllName, EntryPoint = "keel_array_wrap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_array_wrap(ulong client, void* pointer, int dtype, int rank, long* shape, long* strides, ulong* array);
@@ -428,29 +359,110 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_memory_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_memory_report(byte** report);
 
-        [DllImport(__DllName, EntryPoint = "keel_fill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_fill(ulong client, ulong array, keel_arg value);
-
         [DllImport(__DllName, EntryPoint = "keel_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_copy(ulong client, ulong source, ulong destination, ulong* result);
 
-        [DllImport(__DllName, EntryPoint = "keel_array_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_array_load(ulong client, byte* path, ulong* array);
+        [DllImport(__DllName, EntryPoint = "keel_fill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fill(ulong client, ulong array, keel_arg value);
 
-        [DllImport(__DllName, EntryPoint = "keel_array_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_array_save(ulong client, ulong array, byte* path);
+        [DllImport(__DllName, EntryPoint = "keel_image_convert_color", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_convert_color(ulong client, ulong source, int from, int to, ulong destination, ulong* result);
 
-        [DllImport(__DllName, EntryPoint = "keel_array_npy_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_array_npy_size(ulong array, nuint* bytes);
+        [DllImport(__DllName, EntryPoint = "keel_image_color_matrix", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_color_matrix(ulong client, ulong source, double* matrix, int rows, int columns, int dtype, ulong destination, ulong* result);
 
-        [DllImport(__DllName, EntryPoint = "keel_array_write_npy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_array_write_npy(ulong client, ulong array, void* buffer, nuint capacity, nuint* written);
+        [DllImport(__DllName, EntryPoint = "keel_image_lookup", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_lookup(ulong client, ulong source, ulong table, ulong destination, ulong* result);
 
-        [DllImport(__DllName, EntryPoint = "keel_array_read_npy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_array_read_npy(ulong client, void* data, nuint bytes, nuint* consumed, ulong* array);
+        [DllImport(__DllName, EntryPoint = "keel_image_demosaic", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_demosaic(ulong client, ulong source, int pattern, keel_demosaic_options* options, ulong destination, ulong* result);
 
-        [DllImport(__DllName, EntryPoint = "keel_npy_bytes_needed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_npy_bytes_needed(void* data, nuint bytes, nuint* needed);
+        [DllImport(__DllName, EntryPoint = "keel_image_flat_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_flat_field(ulong client, ulong source, ulong dark, ulong flat, keel_flat_field_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_resize", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_resize(ulong client, ulong source, int width, int height, int interpolation, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_flip", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_flip(ulong client, ulong source, uint flags, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_rotate90", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_rotate90(ulong client, ulong source, int quarter_turns, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_warp_affine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_warp_affine(ulong client, ulong source, double* matrix, int width, int height, keel_warp_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_warp_perspective", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_warp_perspective(ulong client, ulong source, double* matrix, int width, int height, keel_warp_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_remap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_remap(ulong client, ulong source, ulong map_x, ulong map_y, keel_warp_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_histogram", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_histogram(ulong client, ulong source, keel_histogram_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_letterbox", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_letterbox(ulong client, ulong source, int width, int height, keel_letterbox_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_gaussian", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_gaussian(ulong client, ulong source, int width, int height, double sigma_x, double sigma_y, keel_filter_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_box", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_box(ulong client, ulong source, int width, int height, keel_filter_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_sobel", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_sobel(ulong client, ulong source, int dx, int dy, int size, keel_filter_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_convolve_separable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_convolve_separable(ulong client, ulong source, double* row_weights, int width, double* column_weights, int height, keel_filter_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_convolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_convolve(ulong client, ulong source, double* weights, int width, int height, keel_filter_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_median", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_median(ulong client, ulong source, int size, keel_border_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_erode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_erode(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_dilate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_dilate(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_open(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_close(ulong client, ulong source, byte* mask, int width, int height, keel_border_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_otsu_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_otsu_level(ulong client, ulong source, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_threshold", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_threshold(ulong client, ulong source, keel_arg level, keel_threshold_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_threshold_otsu", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_threshold_otsu(ulong client, ulong source, keel_threshold_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_threshold_adaptive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_threshold_adaptive(ulong client, ulong source, int method, int size, double offset, keel_threshold_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_image_unpack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_image_unpack(ulong client, ulong source, int packing, int width, int height, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_take(ulong client, ulong source, ulong indices, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_put", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_put(ulong client, ulong values, ulong indices, ulong target);
+
+        [DllImport(__DllName, EntryPoint = "keel_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_find(ulong client, ulong source, long limit, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_reduce", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_reduce(ulong client, ulong source, int reduction, keel_reduce_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_search_sorted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_search_sorted(ulong client, ulong source, ulong sorted, keel_search_options* options, ulong destination, ulong* result);
 
         [DllImport(__DllName, EntryPoint = "keel_pipeline_submit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_pipeline_submit(ulong client, ulong pipeline, keel_arg* inputs, nuint count, ulong stamp, ulong* ticket);
@@ -500,9 +512,6 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_record_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_record_end(ulong recording, keel_pipeline_options* options, ulong* pipeline);
 
-        [DllImport(__DllName, EntryPoint = "keel_reduce", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_reduce(ulong client, ulong source, int reduction, keel_reduce_options* options, ulong destination, ulong* result);
-
         [DllImport(__DllName, EntryPoint = "keel_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern uint keel_version();
 
@@ -535,6 +544,9 @@ namespace Keel.Interop
 
         [DllImport(__DllName, EntryPoint = "keel_keep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_keep(ulong handle);
+
+        [DllImport(__DllName, EntryPoint = "keel_last_error_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern byte* keel_last_error_in(int language);
 
         [DllImport(__DllName, EntryPoint = "keel_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* keel_last_error();
@@ -719,35 +731,6 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_threshold_options
-    {
-        public uint size;
-        public int mode;
-        public double maximum;
-        public int dtype;
-        public uint reserved;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_histogram_options
-    {
-        public uint size;
-        public int bins;
-        public double low;
-        public double high;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_components_options
-    {
-        public uint size;
-        public int connectivity;
-        public int order;
-        public int max_blobs;
-        public uint flags;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_components
     {
         public ulong count;
@@ -768,73 +751,12 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_demosaic_options
-    {
-        public uint size;
-        public int method;
-        public int format;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_flat_field_options
-    {
-        public uint size;
-        public int dtype;
-        public double gain;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_filter_options
-    {
-        public uint size;
-        public int border;
-        public double border_value;
-        public int dtype;
-        public uint flags;
-        public double scale;
-        public double offset;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_warp_options
-    {
-        public uint size;
-        public int interpolation;
-        public int border;
-        public uint flags;
-        public double border_value;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_letterbox_options
-    {
-        public uint size;
-        public int dtype;
-        public int fit;
-        public int interpolation;
-        public uint flags;
-        public uint reserved;
-        public double scale;
-        public fixed double mean[4];
-        public fixed double deviation[4];
-        public fixed double padding[4];
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_rectangle
     {
         public int left;
         public int top;
         public int width;
         public int height;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_border_options
-    {
-        public uint size;
-        public int border;
-        public double border_value;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -894,6 +816,112 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_border_options
+    {
+        public uint size;
+        public int border;
+        public double border_value;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_components_options
+    {
+        public uint size;
+        public int connectivity;
+        public int order;
+        public int max_blobs;
+        public uint flags;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_demosaic_options
+    {
+        public uint size;
+        public int method;
+        public int format;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_flat_field_options
+    {
+        public uint size;
+        public int dtype;
+        public double gain;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_warp_options
+    {
+        public uint size;
+        public int interpolation;
+        public int border;
+        public uint flags;
+        public double border_value;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_histogram_options
+    {
+        public uint size;
+        public int bins;
+        public double low;
+        public double high;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_letterbox_options
+    {
+        public uint size;
+        public int dtype;
+        public int fit;
+        public int interpolation;
+        public uint flags;
+        public uint reserved;
+        public double scale;
+        public fixed double mean[4];
+        public fixed double deviation[4];
+        public fixed double padding[4];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_filter_options
+    {
+        public uint size;
+        public int border;
+        public double border_value;
+        public int dtype;
+        public uint flags;
+        public double scale;
+        public double offset;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_threshold_options
+    {
+        public uint size;
+        public int mode;
+        public double maximum;
+        public int dtype;
+        public uint reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_reduce_options
+    {
+        public uint size;
+        public uint axes;
+        public int dtype;
+        public uint flags;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_search_options
+    {
+        public uint size;
+        public int side;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_pipeline_info
     {
         public uint size;
@@ -935,15 +963,6 @@ namespace Keel.Interop
         public int slots;
         public int when_busy;
         public uint timeout_ms;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_reduce_options
-    {
-        public uint size;
-        public uint axes;
-        public int dtype;
-        public uint flags;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -5,6 +5,11 @@ internal static class Require
 {
     public static T NotNull<T>(T? value, string name) where T : class => value ?? throw new ArgumentNullException(name);
 
+    public static double[,] Matrix(double[,] matrix, int rows, int columns, string name) =>
+        NotNull(matrix, name).GetLength(0) == rows && matrix.GetLength(1) == columns
+            ? matrix
+            : throw new ArgumentException($"The matrix is {matrix.GetLength(0)} x {matrix.GetLength(1)}, but must be {rows} x {columns}.", name);
+
     public static long NotNegative(long value, string name) =>
         value >= 0 ? value : throw new ArgumentOutOfRangeException(name, value, "It cannot be negative.");
 

@@ -1,27 +1,35 @@
 //! What lies beyond an image's edge.
 
 use super::pixel::as_pixel;
-use crate::array::Scalar;
-use crate::base::DType;
-use smallvec::SmallVec;
+use crate::ops::lowering::{Arguments, Parameter};
+use crate::ops::prelude::*;
 
-/// The values are those of `BorderMode` in image.cuh.
-#[derive(Clone, Copy, PartialEq)]
-pub enum BorderMode {
-    Constant = 1,
-    Replicate,
-    Reflect,
-    Reflect101,
+choice! {
+    /// What lies beyond the edge of an image or a region.
+    BorderMode as keel_border {
+        /// The operation's own.
+        Default = 0 as KEEL_BORDER_DEFAULT,
+        /// vvv|abcd|vvv, where v is the border's value.
+        Constant = 1 as KEEL_BORDER_CONSTANT,
+        /// aaa|abcd|ddd
+        Replicate = 2 as KEEL_BORDER_REPLICATE,
+        /// cba|abcd|dcb
+        Reflect = 3 as KEEL_BORDER_REFLECT,
+        /// dcb|abcd|cba
+        Reflect101 = 4 as KEEL_BORDER_REFLECT_101,
+    }
 }
 
-/// As the user asked for it. Each operation has its own default mode.
-#[derive(Clone, Copy, Default)]
-pub struct Edges {
-    pub mode: Option<BorderMode>,
-    pub value: f64,
+options! {
+    BorderOptions as keel_border_options {
+        border: BorderMode,
+        border_value: f64,
+    }
+    first_size 16;
+    dotnet Border border;
 }
 
-/// The edges of an image of one type, with the mode settled.
+/// `Border` in image.cuh, for an image of one type.
 #[derive(Clone, Copy)]
 pub struct Border {
     mode: BorderMode,
@@ -29,9 +37,13 @@ pub struct Border {
     dtype: DType,
 }
 
-impl Edges {
-    pub(super) fn resolve(self, default: BorderMode, dtype: DType) -> Border {
-        Border { mode: self.mode.unwrap_or(default), value: self.value, dtype }
+impl BorderMode {
+    pub(super) fn or(self, default: Self) -> Self {
+        if self == Self::Default { default } else { self }
+    }
+
+    pub(super) fn with(self, value: f64, dtype: DType) -> Border {
+        Border { mode: self, value, dtype }
     }
 }
 
@@ -43,17 +55,18 @@ impl Border {
         }
     }
 
-    /// The border of the f32 image that these weights make of this one.
-    pub fn weighed(self, weights: &[f32]) -> Self {
-        Self { value: (self.float_value() * weights.iter().sum::<f32>()).into(), dtype: DType::F32, ..self }
+    /// The border of the image that weights with this sum make of this one.
+    pub fn weighed(self, sum: f32, dtype: DType) -> Self {
+        Self { value: (self.float_value() * sum).into(), dtype, ..self }
     }
+}
 
-    /// `Border` in image.cuh.
-    pub fn bytes(self) -> SmallVec<[u8; 16]> {
+impl Parameter for Border {
+    fn write(&self, to: &mut Arguments) {
         let (value, size) = match self.dtype.size() {
             ..4 => (self.float_value().to_bits().into(), 4),
             size => (as_pixel(self.value, self.dtype).encode(self.dtype).expect("the type holds it"), size),
         };
-        SmallVec::from_slice(&(self.mode as u128 | value << (8 * size)).to_le_bytes()[..2 * size])
+        Bytes(&(self.mode as u128 | value << (8 * size)).to_le_bytes()[..2 * size], size).write(to);
     }
 }

@@ -1,47 +1,67 @@
 //! Operations that make each pixel from the channels of the same pixel.
 
-use super::picture::{Form, Image, Pair, Picture, SHARED_BYTES, THREADS, tile_bytes};
+use super::picture::{Form, Pair, Picture, SHARED_BYTES, THREADS, tile_bytes};
 use super::pixel::{self, full_scale};
 use super::weights;
-use crate::array::{Array, ArrayRef};
-use crate::base::dtype::Class;
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::device::Address;
-use crate::kernel::Grid;
-use crate::memory::Access;
-use crate::ops::built_in::{self, BuiltIn, cuda_source};
-use crate::ops::destination::{self, Destination, InPlace};
-use bytemuck::{bytes_of, cast_slice};
+use crate::ops::lowering::Parameter;
+use crate::ops::prelude::*;
 
 const SOURCE: &str = cuda_source!("image.cuh", "tile.cuh", "color.cu");
 const ALPHA: usize = 3;
 /// What `Reorder` in color.cu takes for a new alpha.
 const OPAQUE: usize = 4;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    Gray,
-    Rgb,
-    Bgr,
-    Rgba,
-    Bgra,
+choice! {
+    /// What an image's channels mean.
+    ColorFormat as keel_color_format {
+        /// Red, green, blue.
+        Rgb = 0 as KEEL_COLOR_RGB,
+        /// Blue first, as in a 24-bit bitmap.
+        Bgr = 1 as KEEL_COLOR_BGR,
+        /// RGB and alpha.
+        Rgba = 2 as KEEL_COLOR_RGBA,
+        /// BGR and alpha, as in a 32-bit bitmap and WPF's back buffer.
+        Bgra = 3 as KEEL_COLOR_BGRA,
+        /// One channel.
+        Gray = 4 as KEEL_COLOR_GRAY,
+    }
+}
+
+operation! {
+    /// Converts between gray, RGB, BGR, RGBA and BGRA. Gray is BT.601's; a new alpha is opaque. A gray source may
+    /// have a second channel, its alpha, as a PNG gives it.
+    ConvertColor as keel_image_convert_color { source: View, from: ColorFormat, to: ColorFormat }
+    dotnet CameraOperations -> T;
+    matlab keel.image.convertColor;
+    example(colour, KEEL_COLOR_RGB, KEEL_COLOR_BGR);
+}
+
+operation! {
+    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
+    /// of the source's, or one more for offsets.
+    ///
+    /// `dtype` is the result's; 0 is the destination's, or else the source's (f32 for bool).
+    ColorMatrix as keel_image_color_matrix {
+        source: View, matrix: Vec<f64> [rows <= 4, columns <= 5], rows: i32, columns: i32, dtype: Option<DType>
+    }
+    dotnet CameraOperations -> T, TResult;
+    matlab keel.image.colorMatrix;
+    example(colour, tilt, 3, 3, 0);
+}
+
+operation! {
+    /// Replaces each value with that entry of a table, whose type the result takes. A table is entries, or entries x
+    /// channels: one for each of the source's, or up to 4 to colour a gray image. An index is rounded, and clamped.
+    Lookup as keel_image_lookup { source: View, table: View }
+    dotnet CameraOperations by_hand;
+    matlab keel.image.lookup;
+    example(gray, table);
 }
 
 /// `Mix` in color.cu.
 type Matrix = [[f32; 5]; 4];
 
-/// `Lookup` in color.cu.
-#[derive(Clone, Copy, bytemuck::NoUninit)]
-#[repr(C)]
-struct Lookup {
-    table: Address,
-    entry_stride: i64,
-    channel_stride: i64,
-    last: i64,
-}
-
-impl Format {
+impl ColorFormat {
     pub(super) fn channels(self) -> usize {
         match self {
             Self::Gray => 1,
@@ -69,7 +89,15 @@ pub(super) fn pixel_tile(picture: &Picture, [width, height]: Pair) -> String {
     format!("PixelTile<{}, {}, {}, {width}, {height}>", picture.element(), picture.channels, picture.is_planar)
 }
 
-fn kernel_for(call: &Call, source: &Picture, result: &Array, operation: &str) -> Result<(BuiltIn, Grid)> {
+/// # Safety
+/// `operation` must be one of color.cu that suits the two images, with these `fields`.
+unsafe fn recolor(
+    steps: &mut Steps,
+    source: &Picture,
+    operation: &str,
+    fields: &dyn Parameter,
+    result: View,
+) -> Result {
     let (result, [width, height]) = (Picture::new(result, "destination")?, source.orient(source.size));
     let bytes = |[width, height]: Pair| -> usize {
         [source, &result].map(|side| tile_bytes(side.dtype(), width * side.step(), height) * side.planes()).iter().sum()
@@ -83,110 +111,116 @@ fn kernel_for(call: &Call, source: &Picture, result: &Array, operation: &str) ->
     let per_thread = 16 / source.dtype().size().max(result.dtype().size()).min(4);
     let name =
         format!("recolor<{}, {}, {per_thread}, {operation}>", pixel_tile(source, tile), pixel_tile(&result, tile));
-    let grid = built_in::grid([width.div_ceil(tile[0]), height.div_ceil(tile[1]), 1], THREADS);
-    Ok((BuiltIn::named(call, SOURCE, &name)?, grid))
+    let grid = grid([width.div_ceil(tile[0]), height.div_ceil(tile[1]), 1], THREADS);
+    // SAFETY: these are its parameters, and it keeps to the two images; the rest is the caller's promise.
+    unsafe { source.launch(steps, SOURCE, &name, grid, &result.view, &[fields]) }
 }
 
-fn mix(call: &Call, source: &Picture, matrix: &Matrix, result: &Array) -> Result {
-    let (kernel, grid) = kernel_for(call, source, result, &format!("Mix<{}>", source.channels))?;
+fn mix(steps: &mut Steps, source: &Picture, matrix: &Matrix, result: View) -> Result {
     // SAFETY: the matrix is that operation, which reaches no memory.
-    unsafe { source.launch(call, &kernel, &grid, result, &[cast_slice(matrix)]) }
+    unsafe { recolor(steps, source, &format!("Mix<{}>", source.channels), matrix, result) }
 }
 
-pub fn convert(call: &Call, source: &Array, from: Format, to: Format, destination: Destination) -> Result<ArrayRef> {
-    let is_mixed = to == Format::Gray && from != Format::Gray;
-    let source = if is_mixed { Picture::for_arithmetic(source, "source") } else { Picture::new(source, "source") }?;
-    let is_gray_with_alpha = from == Format::Gray && source.channels == 2;
-    ensure!(
-        source.channels == from.channels() || is_gray_with_alpha,
-        InvalidArgument,
-        "source is {}, but the format that `from` names has {} channels",
-        source.array.layout,
-        from.channels()
-    );
-    let result = source.result(call, Form { channels: to.channels(), ..source.form() }, destination)?;
-    if is_mixed {
-        // BT.601. For integers it is OpenCV's fixed-point form, whose sums of u8 a float holds exactly.
-        let exact = [9798.0, 19235.0, 3735.0].map(|weight| weight / 32768.0);
-        let weights = if source.dtype().class() == Class::Float { [0.299, 0.587, 0.114] } else { exact };
-        let mut matrix = Matrix::default();
-        (0..3).for_each(|colour| matrix[0][from.place_of(colour)] = weights[colour]);
-        return mix(call, &source, &matrix, &result).map(|()| result);
+impl ConvertColor {
+    fn mixes(&self) -> bool {
+        self.to == ColorFormat::Gray && self.from != ColorFormat::Gray
     }
-    let pick = |channel: usize| match channel {
-        ALPHA if is_gray_with_alpha || from.channels() == 4 => source.channels - 1,
-        ALPHA => OPAQUE,
-        _ => from.place_of(to.place_of(channel)),
-    };
-    let picks: usize = (0..to.channels()).map(|channel| pick(channel) << (4 * channel)).sum();
-    let (kernel, grid) = kernel_for(call, &source, &result, &format!("Reorder<{picks:#x}>"))?;
-    let opaque = full_scale(source.dtype()) as f32;
-    // SAFETY: a float is that operation, which reaches no memory.
-    unsafe { source.launch(call, &kernel, &grid, &result, &[bytes_of(&opaque)]) }.map(|()| result)
-}
 
-/// `matrix` reads the given number of values, once the size is known to be good.
-pub fn transform<'a>(
-    call: &Call,
-    source: &Array,
-    [columns, rows]: Pair<i32>,
-    matrix: impl FnOnce(usize) -> Result<&'a [f64]>,
-    dtype: Option<DType>,
-    destination: Destination,
-) -> Result<ArrayRef> {
-    let source = Picture::for_arithmetic(source, "source")?;
-    let channels = source.channels;
-    ensure!(matches!(rows, 1..=4), InvalidArgument, "rows is {rows}; it is the result's channels: 1 to 4");
-    ensure!(
-        (channels..=channels + 1).contains(&(columns as usize)),
-        InvalidArgument,
-        "columns is {columns}; source has {channels} channels, so it must be {channels}, or {} with offsets",
-        channels + 1
-    );
-    let (given, mut matrix) = (weights::narrow("matrix", matrix((rows * columns) as usize)?)?, Matrix::default());
-    for (row, given) in matrix.iter_mut().zip(given.chunks(columns as usize)) {
-        row[..channels].copy_from_slice(&given[..channels]);
-        row[4] = given.get(channels).copied().unwrap_or(0.0);
+    fn has_gray_with_alpha(&self, source: &Picture) -> bool {
+        self.from == ColorFormat::Gray && source.channels == 2
     }
-    let dtype = destination::chosen_type(dtype, &destination).unwrap_or(pixel::type_of_sums(source.dtype()));
-    pixel::check_computed(dtype)?;
-    ensure!(dtype != DType::Bool, Unsupported, "the result's dtype is bool; take a number, and threshold that");
-    let result = source.result(call, Form { dtype, channels: rows as usize, ..source.form() }, destination)?;
-    mix(call, &source, &matrix, &result).map(|()| result)
 }
 
-pub fn look_up(call: &Call, source: &Array, table: &Array, destination: Destination) -> Result<ArrayRef> {
-    let (source, ([entries, columns, ..], strides)) = (Picture::new(source, "source")?, table.layout.for_c());
-    pixel::check_real("table's type", table.layout.dtype)?;
-    let columns = if table.layout.rank() == 1 { 1 } else { columns as usize };
-    let suits = columns == 1 || columns == source.channels || (source.channels == 1 && matches!(columns, 2..=4));
-    ensure!(
-        table.layout.rank() <= 2 && (1..=i32::MAX.into()).contains(&entries) && suits,
-        InvalidArgument,
-        "table is {}, and source has {} channels; a table is entries, or entries x channels, where a source of one \
-         channel may take up to 4",
-        table.layout,
-        source.channels
-    );
-    let layout = source.layout_for(Form {
-        dtype: table.layout.dtype,
-        channels: columns.max(source.channels),
-        ..source.form()
-    })?;
-    let result = destination::prepare(
-        call,
-        destination,
-        layout,
-        [("source", source.array), ("table", table)],
-        InPlace::Refused,
-    )?;
-    let (kernel, grid) = kernel_for(call, &source, &result, &format!("Lookup<{}>", source.channels))?;
+impl Operation for ConvertColor {
+    fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
+        let source = if self.mixes() { Picture::for_arithmetic } else { Picture::new }(self.source, "source")?;
+        ensure!(
+            source.channels == self.from.channels() || self.has_gray_with_alpha(&source),
+            InvalidArgument,
+            "source is {}, but the format that `from` names has {} channels",
+            self.source,
+            self.from.channels()
+        );
+        source.layout_for(Form { channels: self.to.channels(), ..source.form() })
+    }
 
-    let operands = [source.array.operand(Access::Read), table.operand(Access::Read), result.operand(Access::Write)];
-    let lease = call.lease(operands, ["source", "table", "destination"])?;
-    let [from, to] = [source.array, &result].map(|array| Image::of(array, &lease, source.is_transposed));
-    let channel_stride = if columns == 1 { 0 } else { strides[1] };
-    let lookup = Lookup { table: table.address(&lease), entry_stride: strides[0], channel_stride, last: entries - 1 };
-    // SAFETY: these are its parameters, it clamps each index to the table, and the lease holds all three.
-    unsafe { kernel.launch(call, &grid, &[bytes_of(&from), bytes_of(&to), bytes_of(&lookup)]) }.map(|()| result.clone())
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let (source, Self { from, to, .. }) = (Picture::new(self.source, "source")?, self);
+        if self.mixes() {
+            // BT.601. For integers it is OpenCV's fixed-point form, whose sums of u8 a float holds exactly.
+            let exact = [9798.0, 19235.0, 3735.0].map(|weight| weight / 32768.0);
+            let weights = if source.dtype().class() == Class::Float { [0.299, 0.587, 0.114] } else { exact };
+            let mut matrix = Matrix::default();
+            (0..3).for_each(|colour| matrix[0][from.place_of(colour)] = weights[colour]);
+            return mix(steps, &source, &matrix, result);
+        }
+        let pick = |channel: usize| match channel {
+            ALPHA if self.has_gray_with_alpha(&source) || from.channels() == 4 => source.channels - 1,
+            ALPHA => OPAQUE,
+            _ => from.place_of(to.place_of(channel)),
+        };
+        let picks: usize = (0..to.channels()).map(|channel| pick(channel) << (4 * channel)).sum();
+        // SAFETY: the value of an opaque alpha is that operation, which reaches no memory.
+        unsafe {
+            recolor(steps, &source, &format!("Reorder<{picks:#x}>"), &(full_scale(source.dtype()) as f32), result)
+        }
+    }
+}
+
+impl Operation for ColorMatrix {
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let (source @ Picture { channels, .. }, columns) =
+            (Picture::for_arithmetic(self.source, "source")?, self.columns);
+        ensure!(
+            (channels..=channels + 1).contains(&(columns as usize)),
+            InvalidArgument,
+            "columns is {columns}; source has {channels} channels, so it must be {channels}, or {} with offsets",
+            channels + 1
+        );
+        weights::check_finite("matrix", &self.matrix)?;
+        let dtype = chosen_type(self.dtype, destination).unwrap_or(pixel::type_of_sums(source.dtype()));
+        pixel::check_computed(dtype)?;
+        ensure!(dtype != DType::Bool, Unsupported, "the result's dtype is bool; take a number, and threshold that");
+        source.layout_for(Form { dtype, channels: self.rows as usize, ..source.form() })
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let (source, mut matrix) = (Picture::new(self.source, "source")?, Matrix::default());
+        for (row, given) in matrix.iter_mut().zip(self.matrix.chunks(self.columns as usize)) {
+            for (column, value) in given.iter().enumerate() {
+                row[if column < source.channels { column } else { 4 }] = *value as f32;
+            }
+        }
+        mix(steps, &source, &matrix, result)
+    }
+}
+
+impl Lookup {
+    fn columns(&self) -> usize {
+        if self.table.rank() == 1 { 1 } else { self.table.for_c().0[1] as usize }
+    }
+}
+
+impl Operation for Lookup {
+    fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
+        let (source, table, columns) = (Picture::new(self.source, "source")?, &self.table, self.columns());
+        pixel::check_real("table's type", table.dtype)?;
+        let suits = columns == 1 || columns == source.channels || (source.channels == 1 && matches!(columns, 2..=4));
+        ensure!(
+            table.rank() <= 2 && (1..=i32::MAX.into()).contains(&table.for_c().0[0]) && suits,
+            InvalidArgument,
+            "table is {table}, and source has {} channels; a table is entries, or entries x channels, where a source of one \
+             channel may take up to 4",
+            source.channels
+        );
+        source.layout_for(Form { dtype: table.dtype, channels: columns.max(source.channels), ..source.form() })
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let (source, ([entries, ..], strides)) = (Picture::new(self.source, "source")?, self.table.for_c());
+        let (table, rest) =
+            (self.table.pointer(), [strides[0], if self.columns() == 1 { 0 } else { strides[1] }, entries - 1]);
+        // SAFETY: these are that operation's fields, and it clamps each index to the table.
+        unsafe { recolor(steps, &source, &format!("Lookup<{}>", source.channels), &Struct(&[&table, &rest]), result) }
+    }
 }

@@ -1,150 +1,130 @@
 //! Connected components and their measures. Everything stays on the device, the count too.
 
 use super::picture::{Form, Image, Picture};
-use crate::array::{Array, ArrayRef, Layout, Order, Scalar};
-use crate::base::{DType, Result, ensure};
+use crate::array::{Array, ArrayRef};
 use crate::client::Call;
-use crate::device::Address;
-use crate::memory::Access;
-use crate::ops::built_in::{self, BuiltIn, cuda_source};
-use crate::ops::destination::{self, Destination, InPlace};
-use bytemuck::bytes_of;
+use crate::ops::copy::Fill;
+use crate::ops::lowering::{self, Arrays, OperationWithResults, Parameter};
+use crate::ops::prelude::*;
 
 const SOURCE: &str = cuda_source!("image.cuh", "../scan.cuh", "components.cu");
 /// As in components.cu.
 const THREADS: usize = 256;
 const TILE: [usize; 2] = [8, 32];
 const RUNS: usize = 16;
-const MEASURE_WORDS: i64 = 5;
+const MEASURE_WORDS: usize = 5;
 
 /// The fields of a keel_blob.
 const BLOB_COLUMNS: i64 = 7;
 const DEFAULT_BLOBS: i64 = 4096;
 
-pub struct Labelling {
-    pub joins_corners: bool,
-    /// The scan in which components are numbered.
-    pub order: Order,
-    pub max_blobs: Option<i32>,
-    pub wants_labels: bool,
-    pub wants_blobs: bool,
-}
+/// In keel_components_options.flags: no image of labels is made.
+pub const KEEL_NO_LABELS: u32 = 1;
+/// In keel_components_options.flags: no table of blobs is made.
+pub const KEEL_NO_BLOBS: u32 = 2;
 
-/// Destinations going in, and results coming out.
-#[derive(Default)]
-pub struct Components {
-    pub count: Destination,
-    pub labels: Destination,
-    pub blobs: Destination,
-}
-
-/// `Forest` in components.cu.
-#[derive(Clone, Copy, bytemuck::NoUninit)]
-#[repr(C)]
-struct Forest {
-    bits: Address,
-    parents: Address,
-    roots: Address,
-    group_roots: Address,
-    words_across: i32,
-    rows: i32,
-    joins_corners: i32,
-    unused: i32,
-}
-
-impl Labelling {
-    pub fn apply(&self, call: &Call, mask: &Array, destinations: Components) -> Result<Components> {
-        let mask = Picture::new(mask, "mask")?.with_one_channel("mask")?;
-        let results = self.results(call, &mask, destinations)?;
-        self.run(call, &mask, &results)?;
-        if let (Some(tape), Some(count), Some(table)) = (call.queue().tape(), &results.count, &results.blobs) {
-            // A ticket gives the count, whatever the recording goes on to do with it.
-            crate::ops::copy(call, count, &*call.allocate(Layout::scalar(DType::I32))?)?;
-            tape.lock().add_table(&table.storage, table.layout.shape()[0], table.layout.bytes() == table.storage.bytes);
-        }
-        Ok(results)
+options! {
+    ComponentOptions as keel_components_options {
+        /// 4, or 8 to join pixels that touch at a corner. 0 means 8.
+        connectivity: i32,
+        /// Components are numbered as this scan meets them, whatever the mask's layout. Column-major is bwlabel's.
+        order: Order,
+        /// The rows of the table. 0 is the destination's, or else 4096.
+        max_blobs: i32,
+        flags: u32,
     }
+    first_size 20;
+}
 
-    fn results(
-        &self,
-        call: &Call,
-        mask: &Picture,
-        Components { count, labels, blobs }: Components,
-    ) -> Result<Components> {
-        let offered = blobs.as_ref().and_then(|table| table.layout.shape().first().map(|rows| *rows as i64));
-        let rows = self.max_blobs.map(i64::from).or(offered).unwrap_or(DEFAULT_BLOBS);
+struct Components {
+    mask: View,
+    options: ComponentOptions,
+}
+
+impl ComponentOptions {
+    /// The count, the labels and the table.
+    pub fn wanted(&self) -> [bool; 3] {
+        [true, self.flags & KEEL_NO_LABELS == 0, self.flags & KEEL_NO_BLOBS == 0]
+    }
+}
+
+/// Returns those of the count, the labels and the table that are new.
+pub fn find(
+    call: &Call,
+    mask: &Array,
+    options: ComponentOptions,
+    destinations: [Option<&Array>; 3],
+) -> Result<[Option<ArrayRef>; 3]> {
+    let arrays = &mut Arrays::default();
+    let mask = arrays.input("mask", mask);
+    let new = lowering::run_with_results(call, arrays, &Components { mask, options }, destinations)?;
+    let [count, table] = [0, 2].map(|at| destinations[at].or(new[at].as_deref()));
+    if let (Some(tape), Some(count), Some(table)) = (call.queue().tape(), count, table) {
+        // A ticket gives the count, whatever the recording goes on to do with it.
+        crate::ops::copy(call, count, &*call.allocate(Layout::scalar(DType::I32))?)?;
+        tape.lock().add_table(&table.storage, table.layout.shape()[0], table.layout.bytes() == table.storage.bytes);
+    }
+    Ok(new)
+}
+
+impl OperationWithResults<3> for Components {
+    const RESULTS: [&'static str; 3] = ["count", "labels", "blobs"];
+
+    fn describe(&self, destinations: [Option<&Layout>; 3]) -> Result<[Option<Layout>; 3]> {
+        let ComponentOptions { connectivity, max_blobs, flags, .. } = self.options;
+        ensure!(
+            matches!(connectivity, 0 | 4 | 8),
+            InvalidArgument,
+            "connectivity is {connectivity}; it must be 4 or 8"
+        );
+        check_flags(flags, KEEL_NO_LABELS | KEEL_NO_BLOBS)?;
+        let mask = Picture::new(self.mask, "mask")?.with_one_channel("mask")?;
+        let offered =
+            destinations[2].and_then(|table| table.shape().first()).map_or(DEFAULT_BLOBS, |rows| *rows as i64);
+        let rows = if max_blobs == 0 { offered } else { max_blobs.into() };
         ensure!((1..=i32::MAX.into()).contains(&rows), InvalidArgument, "max_blobs is {rows}; it must be positive");
-        let wanted = [
-            ("count", true, count, Layout::scalar(DType::I32)),
-            ("labels", self.wants_labels, labels, mask.layout_for(Form { dtype: DType::I32, ..mask.form() })?),
-            ("blobs", self.wants_blobs, blobs, Layout::dense(DType::F64, &[rows, BLOB_COLUMNS], Order::RowMajor)?),
-        ];
-        let mut results: [(&str, Option<ArrayRef>); 3] = Default::default();
-        for (at, (name, is_wanted, destination, layout)) in wanted.into_iter().enumerate() {
-            let is_consistent = is_wanted || destination.is_none();
+        let wanted = self.options.wanted();
+        for (at, name) in Self::RESULTS.into_iter().enumerate() {
+            let is_consistent = wanted[at] || destinations[at].is_none();
             ensure!(is_consistent, InvalidArgument, "{name} has a destination, but the flags say to leave it out");
-            let earlier = results.iter().filter_map(|(name, array)| Some((*name, array.as_deref()?)));
-            let others = earlier.chain([("mask", mask.array)]);
-            let result = is_wanted.then(|| destination::prepare(call, destination, layout, others, InPlace::Refused));
-            results[at] = (name, result.transpose().map_err(|error| error.about(name))?);
         }
-        let [count, labels, blobs] = results.map(|(_, array)| array);
-        Ok(Components { count, labels, blobs })
+        let labels = mask.layout_for(Form { dtype: DType::I32, ..mask.form() })?;
+        let layouts =
+            [Layout::scalar(DType::I32), labels, Layout::dense(DType::F64, &[rows, BLOB_COLUMNS], Order::RowMajor)?];
+        Ok(std::array::from_fn(|at| wanted[at].then_some(layouts[at])))
     }
 
-    fn run(&self, call: &Call, mask: &Picture, Components { count, labels, blobs }: &Components) -> Result {
-        let scans_columns = self.order == Order::ColumnMajor;
-        let [width, rows] = Picture { is_transposed: scans_columns, ..*mask }.orient(mask.size);
-        let (words_across, capacity) = (width.div_ceil(32), blobs.as_ref().map_or(0, |table| table.layout.shape()[0]));
+    fn lower(&self, steps: &mut Steps, [count, labels, blobs]: [Option<View>; 3]) -> Result {
+        let is_transposed = self.options.order == Order::ColumnMajor;
+        let mask = Picture { is_transposed, ..Picture::new(self.mask, "mask")? };
+        let ([width, rows], capacity) = (mask.orient(mask.size), blobs.map_or(0, |table| table.shape()[0]));
+        let words_across = width.div_ceil(32);
         let (words, groups) = (words_across * rows, (words_across * rows).div_ceil(THREADS));
-        let temporary = |dtype, length: i64| call.allocate(Layout::dense(dtype, &[length], Order::RowMajor)?);
-        let nodes = temporary(DType::I32, (words * (RUNS + 2) + groups) as i64)?;
-        let measures = temporary(DType::U64, capacity as i64 * MEASURE_WORDS)?;
-        crate::ops::fill(call, &measures, Scalar::Integer(0))?;
+        let nodes = steps.temporary_vector(DType::I32, words * (RUNS + 2) + groups)?;
+        let measures = steps.temporary_vector(DType::U64, capacity * MEASURE_WORDS)?;
+        Fill::with(Scalar::Integer(0)).lower(steps, measures)?;
 
-        let results = [("count", count), ("labels", labels), ("blobs", blobs)].into_iter();
-        let results = results.filter_map(|(name, array)| Some((name, array.as_ref()?.operand(Access::Write))));
-        let scratch =
-            [nodes.operand(Access::Write), measures.operand(Access::ReadWrite)].map(|part| ("a temporary", part));
-        let lease = call.lease_all(results.chain(scratch).chain([("mask", mask.array.operand(Access::Read))]))?;
-        let part = |before: usize| nodes.address(&lease) + (4 * words * before) as Address;
-        let forest = Forest {
-            parents: part(0),
-            bits: part(RUNS),
-            roots: part(RUNS + 1),
-            group_roots: part(RUNS + 2),
-            words_across: words_across as i32,
-            rows: rows as i32,
-            joins_corners: self.joins_corners.into(),
-            unused: 0,
+        // `Forest` in components.cu.
+        let [bits, parents, roots, group_roots] =
+            [RUNS, 0, RUNS + 1, RUNS + 2].map(|before| nodes.pointer().moved_by((4 * words * before) as isize));
+        let sizes = [words_across as i32, rows as i32, (self.options.connectivity != 4).into(), 0];
+        let forest = Struct(&[&bits, &parents, &roots, &group_roots, &sizes]);
+        // SAFETY: the forest has room for every word of the mask, and the measures for every row of the table. Each call
+        // below passes its kernel's parameters.
+        let mut launch = |name: &str, [across, down]: [usize; 2], parameters: &[&dyn Parameter]| unsafe {
+            steps.launch(SOURCE, name, grid([across, down, 1], THREADS), parameters)
         };
-        let launch = |name: &str, [across, down]: [usize; 2], parameters: &[&[u8]]| {
-            let (kernel, grid) = (BuiltIn::named(call, SOURCE, name)?, built_in::grid([across, down, 1], THREADS));
-            // SAFETY: the forest has room for every word of the mask, the measures for every row of the table, and the
-            // lease holds all. Each call below passes its kernel's parameters.
-            unsafe { kernel.launch(call, &grid, parameters) }
-        };
-        let (forest, tiles) = (bytes_of(&forest), [words_across.div_ceil(TILE[0]), rows.div_ceil(TILE[1])]);
-        let (pixels, measures) = (Image::of(mask.array, &lease, scans_columns), measures.address(&lease));
-        let count = count.as_ref().expect("there is always a count").address(&lease);
-        launch(&format!("join_within_tiles<{}>", mask.element()), tiles, &[forest, bytes_of(&pixels)])?;
-        launch("join_across_tiles", tiles, &[forest])?;
-        launch("find_roots", [groups, 1], &[forest])?;
-        launch("count_roots", [1, 1], &[forest, bytes_of(&count)])?;
+        let tiles = [words_across.div_ceil(TILE[0]), rows.div_ceil(TILE[1])];
+        launch(&format!("join_within_tiles<{}>", mask.element()), tiles, &[&forest, &mask.image(&mask.view)])?;
+        launch("join_across_tiles", tiles, &[&forest])?;
+        launch("find_roots", [groups, 1], &[&forest])?;
+        launch("count_roots", [1, 1], &[&forest, &count.expect("there is always a count").pointer()])?;
         if labels.is_some() || blobs.is_some() {
-            let labels = labels.as_ref().map_or_else(Image::default, |labels| Image::of(labels, &lease, scans_columns));
-            launch(
-                "label_and_measure",
-                tiles,
-                &[forest, bytes_of(&labels), bytes_of(&measures), bytes_of(&(capacity as i32))],
-            )?;
+            let labels = labels.as_ref().map(|labels| mask.image(labels));
+            let labels: &dyn Parameter = labels.as_ref().map_or(&[0u64; 5], |labels| labels);
+            launch("label_and_measure", tiles, &[&forest, labels, &measures.pointer(), &(capacity as i32)])?;
         }
-        let Some(table) = blobs.as_ref().map(|table| Image::of(table, &lease, false)) else { return Ok(()) };
-        let is_transposed = i32::from(scans_columns);
-        launch(
-            "tabulate",
-            [capacity.div_ceil(THREADS), 1],
-            &[bytes_of(&measures), bytes_of(&table), bytes_of(&is_transposed)],
-        )
+        let Some(table) = blobs.as_ref().map(|view| Image { view, is_transposed: false }) else { return Ok(()) };
+        launch("tabulate", [capacity.div_ceil(THREADS), 1], &[&measures.pointer(), &table, &i32::from(is_transposed)])
     }
 }

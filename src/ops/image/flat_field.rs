@@ -2,13 +2,9 @@
 
 use super::picture::{Form, Picture};
 use super::pixel;
-use crate::array::{Array, ArrayRef, Order, Scalar};
-use crate::base::dtype::Class;
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::ops::destination::{self, Destination, InPlace};
 use crate::ops::map::{Map, Value};
-use crate::ops::reduce::{self, Reduction};
+use crate::ops::prelude::*;
+use crate::ops::reduce::{Reduce, ReduceOptions, Reduction};
 
 /// With a flat field, and without.
 const CORRECTED: &str = "flat > dark ? (float(x) - dark) * float(lit - unlit) / (float(flat) - dark) : 0.0f";
@@ -18,65 +14,95 @@ const CORRECTED_IN_RANGE: &str =
     "float(flat) > float(dark) ? (float(x) - dark) / (float(flat) - dark) * float(lit - unlit) : 0.0f";
 const DARK_ONLY: &str = "(float(x) - dark) * float(lit - unlit)";
 
-pub struct Correction<'a> {
-    pub dark: Option<&'a Array>,
-    pub flat: Option<&'a Array>,
-    /// By default the mean of flat less that of dark, over their finite pixels, or 1 with no flat field.
-    pub gain: Option<f64>,
-    pub dtype: Option<DType>,
+options! {
+    FlatFieldOptions as keel_flat_field_options {
+        /// The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+        dtype: Option<DType>,
+        /// 0 is the mean of flat's finite pixels less that of dark's, which is then worked out in every call; or 1 with
+        /// no flat field.
+        gain: f64,
+    }
+    first_size 16;
+}
+
+operation! {
+    /// (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
+    /// has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
+    /// It may work in place.
+    ///
+    /// A field that is left out is 0.
+    FlatField as keel_image_flat_field { source: View, dark: Option<View>, flat: Option<View>, options: FlatFieldOptions }
+    dotnet CameraOperations -> T, TResult;
+    matlab keel.image.flatField;
+    example(colour, gray, coordinates);
 }
 
 /// A field of one channel serves all of the source's.
-fn fit(source: &Picture, field: &Array, name: &str) -> Result<Array> {
+fn fit(source: &Picture, field: View, name: &str) -> Result<View> {
     let picture = Picture::new(field, name)?;
     ensure!(
         picture.size == source.size && [1, source.channels].contains(&picture.channels),
         InvalidArgument,
-        "{name} is {}, but source is {}; it must have the same height and width, and the same channels or one",
-        field.layout,
-        source.array.layout
+        "{name} is {field}, but source is {}; it must have the same height and width, and the same channels or one",
+        source.view
     );
     let shape = [picture.size[1], picture.size[0], picture.channels].map(|length| length as i64);
-    field.layout.reshape(&shape[..source.array.layout.rank()], Order::RowMajor).map(|layout| field.view(layout))
+    field.reshape(&shape[..source.view.rank()], Order::RowMajor).map(|layout| field.with(layout))
 }
 
-impl Correction<'_> {
-    pub fn apply(&self, call: &Call, source: &Array, destination: Destination) -> Result<ArrayRef> {
-        let source = Picture::for_arithmetic(source, "source")?;
-        ensure!(self.dark.or(self.flat).is_some(), InvalidArgument, "dark and flat are both 0; give at least one");
-        ensure!(self.gain.is_none_or(f64::is_finite), InvalidArgument, "gain is not finite");
-        let dark = self.dark.map(|dark| fit(&source, dark, "dark")).transpose()?;
-        let flat = self.flat.map(|flat| fit(&source, flat, "flat")).transpose()?;
-        let dtype = destination::chosen_type(self.dtype, &destination).unwrap_or(pixel::type_of_sums(source.dtype()));
-        pixel::check_computed(dtype)?;
-        let layout = source.layout_for(Form { dtype, ..source.form() })?;
-        let result = destination::prepare(call, destination, layout, [("source", source.array)], InPlace::Allowed)?;
+impl FlatField {
+    fn fields(&self, source: &Picture) -> Result<[Option<View>; 2]> {
+        let dark = self.dark.map(|dark| fit(source, dark, "dark")).transpose()?;
+        Ok([dark, self.flat.map(|flat| fit(source, flat, "flat")).transpose()?])
+    }
+}
 
-        let options = reduce::Options { dtype: Some(DType::F64), takes_only_finite: true, ..Default::default() };
-        let mean_of = |field: &Option<Array>| {
-            let field = field.as_ref().filter(|_| self.gain.is_none() && flat.is_some());
-            field.map(|field| reduce::reduce(call, field, Reduction::Mean, &options, None)).transpose()
+impl Operation for FlatField {
+    const OVERLAP: Overlap = Overlap::InPlace;
+
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let source = Picture::for_arithmetic(self.source, "source")?;
+        ensure!(
+            self.dark.is_some() || self.flat.is_some(),
+            InvalidArgument,
+            "dark and flat are both 0; give at least one"
+        );
+        ensure!(self.options.gain.is_finite(), InvalidArgument, "gain is not finite");
+        self.fields(&source)?;
+        let dtype = chosen_type(self.options.dtype, destination).unwrap_or(pixel::type_of_sums(source.dtype()));
+        pixel::check_computed(dtype)?;
+        source.layout_for(Form { dtype, ..source.form() })
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let ([dark, flat], gain) = (self.fields(&Picture::new(self.source, "source")?)?, self.options.gain);
+        let options = ReduceOptions { axes: 0, dtype: Some(DType::F64), flags: 0 };
+        let mut mean_of = |field: Option<View>| {
+            let mean = field.filter(|_| gain == 0.0 && flat.is_some()).map(|source| Reduce {
+                source,
+                reduction: Reduction::Mean,
+                options,
+            });
+            mean.map(|mean| mean.over_finite(steps)).transpose()
         };
-        let (lit, unlit) = (mean_of(&flat)?, mean_of(&dark)?);
-        let or_number = |array, number| match array {
-            Some(array) => Value::Array(array),
-            None => Value::Number(Scalar::Float(number), Some(DType::F32)),
+        let or_number = |view: Option<View>, number| {
+            view.map_or(Value::Number(Scalar::Float(number), Some(DType::F32)), Value::Array)
         };
         let operands = [
-            ("x", Value::Array(source.array)),
-            ("dark", or_number(dark.as_ref(), 0.0)),
-            ("flat", or_number(flat.as_ref(), 0.0)),
-            ("lit", or_number(lit.as_deref(), self.gain.unwrap_or(1.0))),
-            ("unlit", or_number(unlit.as_deref(), 0.0)),
+            ("x", Value::Array(self.source)),
+            ("dark", or_number(dark, 0.0)),
+            ("flat", or_number(flat, 0.0)),
+            ("lit", or_number(mean_of(flat)?, if gain == 0.0 { 1.0 } else { gain })),
+            ("unlit", or_number(mean_of(dark)?, 0.0)),
         ];
-        let is_signed = |field: &Array| field.layout.dtype.class() == Class::Signed;
+        let is_signed = |field: &View| field.dtype.class() == Class::Signed;
         let is_from_sensor =
-            matches!(source.dtype(), DType::U8 | DType::U16) && !dark.iter().chain(&flat).any(is_signed);
+            matches!(self.source.dtype, DType::U8 | DType::U16) && !dark.iter().chain(&flat).any(is_signed);
         let (expression, released) = match flat {
-            Some(_) if is_from_sensor => (CORRECTED, None),
-            Some(_) => (CORRECTED_IN_RANGE, Some(CORRECTED)),
-            None => (DARK_ONLY, None),
+            Some(_) if is_from_sensor => (CORRECTED, CORRECTED),
+            Some(_) => (CORRECTED_IN_RANGE, CORRECTED),
+            None => (DARK_ONLY, DARK_ONLY),
         };
-        Map { released, ..Map::new(expression, &operands, dtype) }.run(call, Some(result))
+        Map::new(expression, &operands, result.dtype).lower_correcting(released, steps, result)
     }
 }

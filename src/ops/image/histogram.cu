@@ -64,28 +64,9 @@ __global__ void clear_bins(PARAMETER Bins bins) {
     if (bin < bins.count) *(u64 *)(bins.counts + blockIdx.y * bins.channel_stride + bin * bins.bin_stride) = 0;
 }
 
-template <class T, int Step> __global__ void __launch_bounds__(THREADS) histogram(PARAMETER Image whole_image, PARAMETER Bins bins) {
+// Calls count(value, channel) for the block's share of the image.
+template <class T, int Step, class F> INLINE void for_each_pixel(const Image &image, F count) {
     constexpr int N = CHUNK<T>;
-    constexpr bool BY_VALUE = sizeof(T) == 1;
-    constexpr int FIRST_VALUE = is_same<T, i8> ? -128 : 0;
-    constexpr bool IS_QUICK = !BY_VALUE && sizeof(T) <= (is_real<T> ? 4 : 2);
-    __shared__ u32 slots[SLOTS];
-    __shared__ QuickBins published;
-    if (IS_QUICK && threadIdx.x == THREADS - 1) published = QuickBins::from(bins);
-    const int keys = BY_VALUE ? 256 : bins.count, copies = BY_VALUE ? (Step == 1 ? 32 : 8) : bins.copies;
-    for (int slot = threadIdx.x; slot < keys * Step * copies; slot += THREADS) slots[slot] = 0;
-    __syncthreads();
-    const QuickBins quick = IS_QUICK ? published : QuickBins{};
-    follow_previous_kernel();
-
-    const Image image = whole_image.plane(blockIdx.y);
-    u32 *mine = slots + (threadIdx.x & (copies - 1));
-    const auto count = [&](T value, int channel) {
-        const int key = BY_VALUE ? (int)value - FIRST_VALUE : IS_QUICK ? quick.of((Widened<T>)value, bins) : bins.of((Widened<T>)value);
-        if (key < 0) return;
-        if (copies) atomicAdd(mine + (channel * keys + key) * copies, 1u);
-        else bins.add(blockIdx.y + channel, key, 1);
-    };
     const u32 length = image.width * Step, per_row = (length + N - 1) / N, chunks = per_row * image.height, apart = gridDim.x * THREADS;
     const u32 vectors_end = image.has_gapless_rows<T, Step>() ? length / N * N : 0;
     for (u32 chunk = blockIdx.x * THREADS + threadIdx.x; chunk < chunks; chunk += IN_FLIGHT * apart) {
@@ -107,6 +88,31 @@ template <class T, int Step> __global__ void __launch_bounds__(THREADS) histogra
             for (u32 x = first; x < min(first + N, length); x++) count(image.at<T>(x / Step, y, x % Step), x % Step);
         }
     }
+}
+
+template <class T> constexpr bool has_quick_bins = sizeof(T) > 1 && sizeof(T) <= (is_real<T> ? 4 : 2);
+
+template <class T, int Step> __global__ void __launch_bounds__(THREADS) histogram(PARAMETER Image whole_image, PARAMETER Bins bins) {
+    constexpr bool BY_VALUE = sizeof(T) == 1;
+    constexpr int FIRST_VALUE = is_same<T, i8> ? -128 : 0;
+    constexpr bool IS_QUICK = has_quick_bins<T>;
+    __shared__ u32 slots[SLOTS];
+    __shared__ QuickBins published;
+    if (IS_QUICK && threadIdx.x == THREADS - 1) published = QuickBins::from(bins);
+    const int keys = BY_VALUE ? 256 : bins.count, copies = BY_VALUE ? (Step == 1 ? 32 : 8) : bins.copies;
+    for (int slot = threadIdx.x; slot < keys * Step * copies; slot += THREADS) slots[slot] = 0;
+    __syncthreads();
+    const QuickBins quick = IS_QUICK ? published : QuickBins{};
+    follow_previous_kernel();
+
+    u32 *mine = slots + (threadIdx.x & (copies - 1));
+    const auto count = [&](T value, int channel) {
+        const int key = BY_VALUE ? (int)value - FIRST_VALUE : IS_QUICK ? quick.of((Widened<T>)value, bins) : bins.of((Widened<T>)value);
+        if (key < 0) return;
+        if (copies) atomicAdd(mine + (channel * keys + key) * copies, 1u);
+        else bins.add(blockIdx.y + channel, key, 1);
+    };
+    for_each_pixel<T, Step>(whole_image.plane(blockIdx.y), count);
 
     __syncthreads();
     for (int slot = threadIdx.x; slot < (copies ? keys * Step : 0); slot += THREADS) {
@@ -114,5 +120,33 @@ template <class T, int Step> __global__ void __launch_bounds__(THREADS) histogra
         for (int copy = 0; copy < copies; copy++) pixels += slots[slot * copies + ((copy + slot) & (copies - 1))];
         const int bin = BY_VALUE ? bins.of(FIRST_VALUE + slot % keys) : slot % keys;
         if (pixels && bin >= 0) bins.add(blockIdx.y + slot / keys, bin, pixels);
+    }
+}
+
+// For more bins than that. A block keeps one part of them, `slots` long, and passes over the pixels that fall in others.
+template <class T, int Step> __global__ void __launch_bounds__(THREADS) histogram_in_parts(PARAMETER Image image, PARAMETER Bins bins, u32 slots) {
+    extern __shared__ uint4 shared[];
+    __shared__ QuickBins published;
+    u32 *counts = (u32 *)shared;
+    if (threadIdx.x == THREADS - 1) published = QuickBins::from(bins);
+    for (u32 slot = threadIdx.x; slot < slots; slot += THREADS) counts[slot] = 0;
+    __syncthreads();
+    const QuickBins quick = published;
+    const u32 first = blockIdx.z * slots;
+    follow_previous_kernel();
+
+    const auto count_by = [&](auto bin_of) {
+        for_each_pixel<T, Step>(image.plane(blockIdx.y), [&](T value, int channel) {
+            const u32 bin = bin_of((Widened<T>)value), slot = channel * bins.count + bin - first;
+            if (bin < bins.count && slot < slots) atomicAdd(counts + slot, 1u);
+        });
+    };
+    if (!is_real<T> && sizeof(T) == 2 && quick.whole_range == bins.count) count_by([&](int value) { return value - quick.whole_low; });
+    else count_by([&](auto value) { return has_quick_bins<T> ? quick.of(value, bins) : bins.of(value); });
+
+    __syncthreads();
+    for (u32 slot = threadIdx.x; slot < slots; slot += THREADS) {
+        const u32 channel = Step == 1 ? 0 : (first + slot) / bins.count;
+        if (counts[slot]) bins.add(blockIdx.y + channel, first + slot - channel * bins.count, counts[slot]);
     }
 }

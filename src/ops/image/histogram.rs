@@ -1,15 +1,9 @@
 //! Counts of an image's values, for each channel.
 
-use super::picture::{Image, Picture};
+use super::picture::Picture;
 use super::pixel;
-use crate::array::{Array, ArrayRef, Layout, Order};
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::device::Address;
-use crate::memory::Access;
-use crate::ops::built_in::{self, BuiltIn, cuda_source};
-use crate::ops::destination::{self, Destination, InPlace};
-use bytemuck::bytes_of;
+use crate::kernel::Grid;
+use crate::ops::prelude::*;
 
 const SOURCE: &str = cuda_source!("image.cuh", "histogram.cu");
 /// As in histogram.cu.
@@ -18,75 +12,106 @@ const SLOTS: usize = 8192;
 const MAX_BINS: i32 = 1 << 20;
 /// The kernel multiplies the range by the number of bins, and takes its reciprocal.
 const MAX_EDGE: f64 = 1e300;
+/// Each part of the bins takes another pass over the image, and each block adds all of its own to the result.
+const MAX_PARTS: usize = 24;
+const MIN_PIXELS_FOR_PARTS: usize = 1 << 18;
 
-/// `Bins` in histogram.cu.
-#[derive(Clone, Copy, bytemuck::NoUninit)]
-#[repr(C)]
-struct Bins {
-    counts: Address,
-    bin_stride: i64,
-    channel_stride: i64,
-    range: [f64; 2],
-    count: i32,
-    copies: i32,
+options! {
+    HistogramOptions as keel_histogram_options {
+        /// 0 is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider integers.
+        bins: i32,
+        /// The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted.
+        /// Two zeros are every value of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1 for floats.
+        low: f64,
+        high: f64,
+    }
+    first_size 24;
 }
 
-/// By default an integer has a bin for each value (one of 32 or 64 bits, for each from 0), and a float 256 from 0 to 1.
-pub fn histogram(
-    call: &Call,
-    source: &Array,
-    bins: Option<i32>,
-    range: Option<[f64; 2]>,
-    destination: Destination,
-) -> Result<ArrayRef> {
-    let source = Picture::new(source, "source")?;
-    let (count, whole) = match pixel::levels(source.dtype()).map(|levels| [*levels.start(), *levels.end() + 1]) {
-        Some(ends @ [low, high]) if source.dtype().size() <= 2 => (bins.unwrap_or((high - low) as i32), ends),
-        Some(_) => (bins.unwrap_or(1 << 16), [0, bins.unwrap_or(1 << 16).into()]),
-        None => (bins.unwrap_or(256), [0, 1]),
-    };
-    let range @ [low, high] = range.unwrap_or(whole.map(|end| end as f64));
-    ensure!((1..=MAX_BINS).contains(&count), InvalidArgument, "bins is {count}; it must be 1 to {MAX_BINS}");
-    let is_range = low < high && low.is_finite() && high.is_finite();
-    ensure!(is_range, InvalidArgument, "low is {low} and high is {high}; they must be finite, with low below high");
-    ensure!(
-        low.abs().max(high.abs()) <= MAX_EDGE && high - low >= 1.0 / MAX_EDGE,
-        InvalidArgument,
-        "low is {low:e} and high is {high:e}; they must be within {MAX_EDGE:e} of 0, and at least {:e} apart",
-        1.0 / MAX_EDGE
-    );
-    let shape = [source.channels as i64, count.into()];
-    let layout = Layout::dense(DType::I64, &shape[usize::from(source.channels == 1)..], Order::RowMajor)?;
-    let result = destination::prepare(call, destination, layout, [("source", source.array)], InPlace::Refused)?;
-    let kernel = BuiltIn::named(call, SOURCE, &format!("histogram<{}, {}>", source.element(), source.step()))?;
-    let clear = BuiltIn::named(call, SOURCE, "clear_bins")?;
+operation! {
+    /// Counts values, as i64: bins, or channels x bins. By default an integer has a bin for each level, and a float 256
+    /// from 0 to 1.
+    Histogram as keel_image_histogram { source: View, options: HistogramOptions }
+    dotnet Thresholds -> long;
+    matlab keel.image.histogram;
+    example(colour);
+}
 
-    let lease =
-        call.lease([source.array.operand(Access::Read), result.operand(Access::Write)], ["source", "destination"])?;
-    let mut image = Image::of(source.array, &lease, source.is_transposed);
-    if image.row_stride == i64::from(image.width) * image.pixel_stride {
-        (image.width, image.height) = (image.width * image.height, 1);
+impl Histogram {
+    /// How many there are, and their range.
+    fn bins(&self) -> (i32, [f64; 2]) {
+        let (HistogramOptions { bins, low, high }, dtype) = (self.options, self.source.dtype);
+        let or = |default: i32| if bins == 0 { default } else { bins };
+        let (count, whole) = match pixel::levels(dtype).map(|levels| [*levels.start(), *levels.end() + 1]) {
+            Some(ends @ [low, high]) if dtype.size() <= 2 => (or((high - low) as i32), ends),
+            Some(_) => (or(1 << 16), [0, or(1 << 16).into()]),
+            None => (or(256), [0, 1]),
+        };
+        (count, if [low, high] == [0.0; 2] { whole.map(|end| end as f64) } else { [low, high] })
     }
-    let (strides, fitting) = (result.layout.strides(), (SLOTS / (count as usize * source.step())).min(32));
-    let bins = Bins {
-        counts: result.address(&lease),
-        bin_stride: strides[strides.len() - 1] as i64,
-        channel_stride: strides[0] as i64,
-        range,
-        count,
-        copies: fitting.checked_ilog2().map_or(0, |power| 1 << power),
-    };
-    // Each block has its own bins to clear and to add up, so there are no more than keep the device busy.
-    let useful = (source.array.layout.bytes() / source.planes()).div_ceil(THREADS * 16);
-    let blocks = useful.min((call.device().multiprocessors as usize).div_ceil(source.planes()));
-    let grid = built_in::grid([blocks, source.planes(), 1], THREADS);
-    // SAFETY: these are their parameters, they keep each bin within the count, and the lease holds both arrays.
-    unsafe {
-        clear.launch(
-            call,
-            &built_in::grid([(count as usize).div_ceil(256), source.channels, 1], 256),
-            &[bytes_of(&bins)],
-        )?;
-        kernel.launch(call, &grid, &[bytes_of(&image), bytes_of(&bins)]).map(|()| result.clone())
+}
+
+impl Operation for Histogram {
+    fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
+        let (source, (count, [low, high])) = (Picture::new(self.source, "source")?, self.bins());
+        ensure!((1..=MAX_BINS).contains(&count), InvalidArgument, "bins is {count}; it must be 1 to {MAX_BINS}");
+        let is_range = low < high && low.is_finite() && high.is_finite();
+        ensure!(is_range, InvalidArgument, "low is {low} and high is {high}; they must be finite, with low below high");
+        ensure!(
+            low.abs().max(high.abs()) <= MAX_EDGE && high - low >= 1.0 / MAX_EDGE,
+            InvalidArgument,
+            "low is {low:e} and high is {high:e}; they must be within {MAX_EDGE:e} of 0, and at least {:e} apart",
+            1.0 / MAX_EDGE
+        );
+        let shape = [source.channels as i64, count.into()];
+        Layout::dense(DType::I64, &shape[usize::from(source.channels == 1)..], Order::RowMajor)
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let (source, (count, range)) = (Picture::new(self.source, "source")?, self.bins());
+        // `Image` in image.cuh, with gapless rows joined.
+        let ([width, height], (_, strides)) = (source.orient(source.size), source.view.for_c());
+        let [across, down] = source.orient([strides[1], strides[0]]);
+        let size =
+            if down == width as i64 * across { [width * height, 1] } else { [width, height] }.map(|side| side as i32);
+        let (pixels, strides) = (source.view.pointer(), [down, across, strides[2]]);
+        let image = Struct(&[&pixels, &strides, &size]);
+        // `Bins` in histogram.cu.
+        let keys = count as usize * source.step();
+        let copies = (SLOTS / keys).min(32).checked_ilog2().map_or(0, |power| 1 << power);
+        let (counts, strides, numbers) =
+            (result.pointer(), [result.rank() - 1, 0].map(|axis| result.strides()[axis]), [count, copies]);
+        let bins = Struct(&[&counts, &strides, &range, &numbers]);
+        // SAFETY: this is its parameter, and it keeps each bin within the count.
+        unsafe {
+            steps.launch(
+                SOURCE,
+                "clear_bins",
+                grid([(count as usize).div_ceil(256), source.channels, 1], 256),
+                &[&bins],
+            )
+        }?;
+
+        // Each block has its own bins to clear and to add up, so there are no more than keep the device busy.
+        let (planes, device, types) =
+            (source.planes(), steps.device(), format_args!("{}, {}", source.element(), source.step()));
+        let (useful, busy) = ((source.view.bytes() / planes).div_ceil(THREADS * 16), device.multiprocessors as usize);
+        let parts = keys.div_ceil((device.max_shared_bytes as usize - 256) / size_of::<u32>());
+        let suits_parts =
+            copies == 0 && source.dtype().size() > 1 && parts <= MAX_PARTS && width * height >= MIN_PIXELS_FOR_PARTS;
+        let in_parts = |steps: &mut Steps| {
+            let (slots, blocks) = (keys.div_ceil(parts), (busy / (planes * parts)).clamp(1, useful));
+            let grid =
+                Grid { shared_bytes: (slots * size_of::<u32>()) as i64, ..grid([blocks, planes, parts], THREADS) };
+            // SAFETY: as above, and it has room for its part of the bins.
+            unsafe {
+                steps.launch(SOURCE, &format!("histogram_in_parts<{types}>"), grid, &[&image, &bins, &(slots as u32)])
+            }
+        };
+        steps.ways().tuned(suits_parts, in_parts).baseline(|steps| {
+            let grid = grid([useful.min(busy.div_ceil(planes)), planes, 1], THREADS);
+            // SAFETY: as above.
+            unsafe { steps.launch(SOURCE, &format!("histogram<{types}>"), grid, &[&image, &bins]) }
+        })
     }
 }

@@ -2,37 +2,58 @@
 
 use super::picture::{self, Pair, Picture};
 use super::pixel::full_scale;
-use super::resample::Method;
+use super::resample::Interpolation;
 use super::weights;
-use crate::array::{Array, ArrayRef, Layout, Order};
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
 use crate::kernel::Grid;
-use crate::ops::built_in::{BuiltIn, cuda_source, type_name};
-use crate::ops::destination::{self, Destination, InPlace};
-use bytemuck::bytes_of;
+use crate::ops::lowering::Reserved;
+use crate::ops::prelude::*;
 
 const SOURCE: &str = cuda_source!("image.cuh", "sampling.cuh", "letterbox.cu");
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fit {
-    Centre,
-    TopLeft,
-    Stretch,
+choice! {
+    /// How an image is fitted into a letterbox.
+    Fit as keel_fit {
+        /// As large as fits with its proportions, in the middle.
+        Center = 0 as KEEL_FIT_CENTER,
+        /// The same, in the corner.
+        TopLeft = 1 as KEEL_FIT_TOP_LEFT,
+        /// It fills the result, with no padding.
+        Stretch = 2 as KEEL_FIT_STRETCH,
+    }
 }
 
-/// The three lists go by the result's planes.
-pub struct Letterbox {
-    pub fit: Fit,
-    pub method: Method,
-    pub dtype: Option<DType>,
-    pub swaps_red_and_blue: bool,
-    /// By default, what makes white 1.
-    pub scale: Option<f64>,
-    pub mean: [f64; 4],
-    pub deviation: [f64; 4],
-    /// In the source's levels.
-    pub padding: [f64; 4],
+/// In keel_letterbox_options.flags: the first and third channels change places, so BGR becomes RGB.
+pub const KEEL_SWAP_RED_AND_BLUE: u32 = 1;
+
+options! {
+    /// Plane p of the result is (value * scale - mean[p]) / deviation[p].
+    LetterboxOptions as keel_letterbox_options {
+        /// f32 or f16. 0 is the destination's, or else f32.
+        dtype: Option<DType>,
+        fit: Fit,
+        interpolation: Interpolation,
+        flags: u32,
+        /// Must be 0.
+        reserved: Reserved,
+        /// 0 is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
+        scale: f64,
+        mean: [f64; 4],
+        /// 0 means 1.
+        deviation: [f64; 4],
+        /// The value of the padding, in the source's levels.
+        padding: [f64; 4],
+    }
+    first_size 128;
+    dotnet LetterboxOptions? options;
+}
+
+operation! {
+    /// Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
+    /// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
+    Letterbox as keel_image_letterbox { source: View, width: i32, height: i32, options: LetterboxOptions }
+    dotnet Geometry -> TResult;
+    matlab keel.image.letterbox;
+    example(colour, 32, 32, dtype = KEEL_F16);
 }
 
 /// `Placement` in letterbox.cu.
@@ -56,64 +77,66 @@ impl Fit {
         let scale = (result[0] as f64 / source[0] as f64).min(result[1] as f64 / source[1] as f64);
         let fitted = source.map(|side| ((side as f64 * scale).round() as usize).max(1));
         Ok(match self {
-            Self::Centre => [[0, 1].map(|axis| (result[axis] - fitted[axis]) / 2), fitted],
+            Self::Center => [[0, 1].map(|axis| (result[axis] - fitted[axis]) / 2), fitted],
             Self::TopLeft => [[0, 0], fitted],
             Self::Stretch => [[0, 0], result],
         })
     }
 }
 
-impl Letterbox {
-    pub fn apply(&self, call: &Call, source: &Array, size: Pair<i32>, destination: Destination) -> Result<ArrayRef> {
-        let source = Picture::for_arithmetic(source, "source")?;
-        let dtype = destination::chosen_type(self.dtype, &destination).unwrap_or(DType::F32);
+impl Operation for Letterbox {
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let source = Picture::for_arithmetic(self.source, "source")?;
+        check_flags(self.options.flags, KEEL_SWAP_RED_AND_BLUE)?;
+        let dtype = chosen_type(self.options.dtype, destination).unwrap_or(DType::F32);
         ensure!(
             matches!(dtype, DType::F32 | DType::F16),
             Unsupported,
             "the result's dtype is {dtype}; it must be f32 or f16"
         );
-        let wanted = destination.as_ref().map(|array| array.layout.shape());
-        let size = match (size, wanted) {
+        let size = match ([self.width, self.height], destination.map(Layout::shape)) {
             ([0, 0], Some([.., height, width])) => [*width, *height],
-            _ => size.map(|side| side as usize),
+            (size, _) => size.map(|side| side as usize),
         };
-        let placement = self.placement(&source, size)?;
+        self.options.placement(&source, size)?;
         picture::check_size("the result", size, source.channels)?;
         // A destination may be one image of a batch.
         let shape = [1, source.channels, size[1], size[0]].map(|length| length as i64);
-        let is_in_batch = wanted.is_some_and(|shape| shape.len() == 4);
-        let layout = Layout::dense(dtype, &shape[usize::from(!is_in_batch)..], Order::RowMajor)?;
-        let result = destination::prepare(call, destination, layout, [("source", source.array)], InPlace::Refused)?;
-        let image = result.view(result.layout.reshape(&shape[1..], Order::RowMajor)?.permute(&[1, 2, 0])?);
+        let is_in_batch = destination.is_some_and(|layout| layout.rank() == 4);
+        Layout::dense(dtype, &shape[usize::from(!is_in_batch)..], Order::RowMajor)
+    }
 
-        let name = format!(
-            "letterbox<{}, {}, {}, {}>",
-            source.element(),
-            type_name(dtype),
-            source.channels,
-            self.method.name()
-        );
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let (source, (shape, _)) = (Picture::new(self.source, "source")?, result.for_c());
+        let image = result
+            .with(result.reshape(&shape[result.rank() - 3..result.rank()], Order::RowMajor)?.permute(&[1, 2, 0])?);
+        let size = [image.shape()[1], image.shape()[0]];
+        let (out, method) = (type_name(result.dtype), self.options.interpolation.name());
+        let name = format!("letterbox<{}, {out}, {}, {method}>", source.element(), source.channels);
         let [width, height] = source.orient(size).map(|side| side as i64);
         let grid = Grid { size: [width, height, 1], is_exact: false, block: Some([32, 8, 1]), shared_bytes: 0 };
         // SAFETY: these are its parameters, and it keeps to the two images.
-        unsafe { source.launch(call, &BuiltIn::named(call, SOURCE, &name)?, &grid, &image, &[bytes_of(&placement)]) }?;
-        Ok(result)
+        unsafe { source.launch(steps, SOURCE, &name, grid, &image, &[&self.options.placement(&source, size)?]) }
     }
+}
 
+impl LetterboxOptions {
     fn placement(&self, source: &Picture, size: Pair) -> Result<Placement> {
         let [corner, inner] = self.fit.place(source.size, size)?;
-        let planes = if self.swaps_red_and_blue && source.channels >= 3 { [2, 1, 0, 3] } else { [0, 1, 2, 3] };
-        let scale = self.scale.unwrap_or(1.0 / full_scale(source.dtype()));
+        let planes =
+            if self.flags & KEEL_SWAP_RED_AND_BLUE != 0 && source.channels >= 3 { [2, 1, 0, 3] } else { [0, 1, 2, 3] };
+        let scale = if self.scale == 0.0 { 1.0 / full_scale(source.dtype()) } else { self.scale };
+        let deviation = self.deviation.map(|deviation| if deviation == 0.0 { 1.0 } else { deviation });
         let by_channel = |name: &str, of_plane: &dyn Fn(usize) -> f64| -> Result<[f32; 4]> {
-            let values = weights::narrow(name, &[0, 1, 2, 3].map(of_plane))?;
-            Ok(planes.map(|plane| values[plane]))
+            let values = [0, 1, 2, 3].map(of_plane);
+            weights::check_finite(name, &values).map(|()| planes.map(|plane| values[plane] as f32))
         };
         Ok(Placement {
             scale: source.orient([0, 1].map(|axis| source.size[axis] as f64 / inner[axis] as f64)),
             corner: source.orient(corner).map(|side| side as i32),
             size: source.orient(inner).map(|side| side as i32),
-            gains: by_channel("scale / deviation", &|plane| scale / self.deviation[plane])?,
-            offsets: by_channel("mean / deviation", &|plane| -self.mean[plane] / self.deviation[plane])?,
+            gains: by_channel("scale / deviation", &|plane| scale / deviation[plane])?,
+            offsets: by_channel("mean / deviation", &|plane| -self.mean[plane] / deviation[plane])?,
             padding: by_channel("padding", &|plane| self.padding[plane])?,
             planes: planes.map(|plane| plane as i32),
         })

@@ -1,19 +1,24 @@
 //! Otsu's level: the one that best splits an image's histogram into two classes.
 
-use super::histogram::histogram;
+use super::histogram::{Histogram, HistogramOptions};
 use super::picture::Picture;
-use crate::array::{Array, ArrayRef, Layout, Order};
-use crate::base::{DType, Result};
-use crate::client::Call;
-use crate::memory::Access;
-use crate::ops::built_in::{self, BuiltIn, cuda_source};
-use crate::ops::destination::{self, Destination, InPlace};
 use crate::ops::map::{Map, Value};
-use crate::ops::reduce::{self, Reduction};
-use bytemuck::bytes_of;
+use crate::ops::prelude::*;
+use crate::ops::reduce::{KEEL_SKIP_NAN, Reduce, ReduceOptions, Reduction};
 
 const SOURCE: &str = cuda_source!("../scan.cuh", "otsu.cu");
 const THREADS: usize = 256;
+/// Of a `Part` in otsu.cu.
+const PART_WORDS: usize = 4;
+
+operation! {
+    /// Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
+    /// finite extremes, and integers up to 65536.
+    OtsuLevel as keel_image_otsu_level { source: View }
+    dotnet Thresholds -> double;
+    matlab keel.image.otsu;
+    example(gray);
+}
 
 /// How values from `low` to `high` are binned. Each expression comes with the released one that it corrects.
 struct Binning {
@@ -63,50 +68,56 @@ const OF_INTEGERS: Binning = Binning {
 const OF_SMALL_INTEGERS: Binning =
     Binning { bins: 1 << 16, ends: DType::I32, bin_of_value: ("x - low", None), level_of_bin: ("low + x", None) };
 
-/// An f64 for each channel; with one channel it has no axes.
-pub fn level(call: &Call, source: &Array, destination: Destination) -> Result<ArrayRef> {
-    let picture = Picture::new(source, "source")?;
-    let layout =
-        Layout::dense(DType::F64, &[picture.channels as i64][..usize::from(picture.channels > 1)], Order::RowMajor)?;
-    let result = destination::prepare(call, destination, layout, [("source", source)], InPlace::Refused)?;
-    let split = |bins: &Array, count: i32| {
-        best_bin(call, &*histogram(call, bins, Some(count), Some([0.0, count.into()]), None)?, &result)
-    };
-    let binning = match picture.dtype() {
-        DType::Bool | DType::U8 => return split(source, 256).map(|()| result),
-        DType::U16 => return split(source, 1 << 16).map(|()| result),
-        DType::F16 | DType::F32 => OF_SMALL_FLOATS,
-        DType::F64 => OF_FLOATS,
-        DType::I8 | DType::I16 => OF_SMALL_INTEGERS,
-        _ => OF_INTEGERS,
-    };
-    let axes = if picture.channels > 1 { 0b11 } else { 0 };
-    let options = reduce::Options {
-        axes,
-        dtype: Some(binning.ends),
-        skips_nan: true,
-        takes_only_finite: true,
-        ..Default::default()
-    };
-    let [low, high] =
-        [Reduction::Min, Reduction::Max].map(|extreme| reduce::reduce(call, source, extreme, &options, None));
-    let (low, high) = (low?, high?);
-    let map = |(expression, released), x: &Array, dtype, destination| {
-        let operands = [("x", Value::Array(x)), ("low", Value::Array(&low)), ("high", Value::Array(&high))];
-        Map { released, ..Map::new(expression, &operands, dtype) }.run(call, destination)
-    };
-    let bins = map(binning.bin_of_value, source, DType::U16, None)?;
-    split(&bins, binning.bins)?;
-    map(binning.level_of_bin, &result, DType::F64, Some(result.clone()))
+impl Operation for OtsuLevel {
+    fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
+        let channels = Picture::new(self.source, "source")?.channels;
+        Layout::dense(DType::F64, &[channels as i64][..usize::from(channels > 1)], Order::RowMajor)
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let source = self.source;
+        let binning = match source.dtype {
+            DType::Bool | DType::U8 => return best_bin(steps, source, 256, result),
+            DType::U16 => return best_bin(steps, source, 1 << 16, result),
+            DType::F16 | DType::F32 => OF_SMALL_FLOATS,
+            DType::F64 => OF_FLOATS,
+            DType::I8 | DType::I16 => OF_SMALL_INTEGERS,
+            _ => OF_INTEGERS,
+        };
+        let axes = if result.rank() == 1 { 0b11 } else { 0 };
+        let options = ReduceOptions { axes, dtype: Some(binning.ends), flags: KEEL_SKIP_NAN };
+        let mut extreme = |reduction| Reduce { source, reduction, options }.over_finite(steps).map(Value::Array);
+        let (low, high) = (extreme(Reduction::Min)?, extreme(Reduction::Max)?);
+        let operands = [source, result].map(|x| [("x", Value::Array(x)), ("low", low), ("high", high)]);
+
+        let (expression, released) = binning.bin_of_value;
+        let to_bins = Map::new(expression, &operands[0], DType::U16);
+        let bins = steps.temporary(&to_bins.describe(None)?);
+        to_bins.lower_correcting(released.unwrap_or(expression), steps, bins)?;
+        best_bin(steps, bins, binning.bins, result)?;
+        let (expression, released) = binning.level_of_bin;
+        Map::new(expression, &operands[1], DType::F64).lower_correcting(released.unwrap_or(expression), steps, result)
+    }
 }
 
-/// `counts` is dense, with 256 or 65,536 bins for each of the levels.
-fn best_bin(call: &Call, counts: &Array, levels: &Array) -> Result {
-    let kernel = BuiltIn::named(call, SOURCE, &format!("otsu<{}>", counts.layout.count() / levels.layout.count()))?;
-    let lease =
-        call.lease([counts.operand(Access::Read), levels.operand(Access::Write)], ["a temporary", "destination"])?;
-    let (from, to, (_, strides)) = (counts.address(&lease), levels.address(&lease), levels.layout.for_c());
-    let grid = built_in::grid([levels.layout.count(), 1, 1], THREADS);
-    // SAFETY: these are its parameters, there is a block for each level, and the lease holds both.
-    unsafe { kernel.launch(call, &grid, &[bytes_of(&from), bytes_of(&to), bytes_of(&strides[0])]) }
+/// `source` holds numbers of bins, of which there are 256 or 65,536.
+fn best_bin(steps: &mut Steps, source: View, bins: i32, result: View) -> Result {
+    let counts =
+        steps.run(&Histogram { source, options: HistogramOptions { bins, low: 0.0, high: bins.into() } })?.pointer();
+    let (channels, levels, stride) = (result.count(), result.pointer(), result.for_c().1[0]);
+    let (by_channel, by_part) = (grid([channels, 1, 1], THREADS), grid([THREADS, channels, 1], THREADS));
+    let in_parts = |steps: &mut Steps| {
+        let parts = steps.temporary_vector(DType::I64, channels * THREADS * PART_WORDS)?.pointer();
+        // SAFETY: these are their parameters, and there is room for each part of each channel.
+        unsafe {
+            steps.launch(SOURCE, "sum_parts", by_part, &[&counts, &parts])?;
+            steps.launch(SOURCE, "split_parts", by_part, &[&counts, &parts])?;
+            steps.launch(SOURCE, "pick_part", by_channel, &[&parts, &levels, &stride])
+        }
+    };
+    // SAFETY: these are its parameters, and there is a block for each level.
+    let whole = |steps: &mut Steps| unsafe {
+        steps.launch(SOURCE, &format!("otsu<{bins}>"), by_channel, &[&counts, &levels, &stride])
+    };
+    steps.ways().tuned(bins as usize == THREADS * THREADS, in_parts).baseline(whole)
 }

@@ -1,16 +1,9 @@
 //! An array seen as an image, and the launch that goes from one image to another.
 
 use super::pixel;
-use crate::array::{Array, ArrayRef, Layout};
-use crate::base::dtype::Class;
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::device::Address;
 use crate::kernel::Grid;
-use crate::memory::{Access, Lease};
-use crate::ops::built_in::{BuiltIn, type_name};
-use crate::ops::destination::{self, Destination, InPlace};
-use bytemuck::bytes_of;
+use crate::ops::lowering::{Arguments, Parameter};
+use crate::ops::prelude::*;
 use smallvec::SmallVec;
 
 /// Within these, a kernel's indices fit 32 bits and its tiles fit a grid.
@@ -25,8 +18,8 @@ pub const SHARED_BYTES: usize = 48 << 10;
 pub type Pair<T = usize> = [T; 2];
 
 #[derive(Clone, Copy)]
-pub struct Picture<'a> {
-    pub array: &'a Array,
+pub struct Picture {
+    pub view: View,
     pub size: Pair,
     pub channels: usize,
     /// Whether columns, and not rows, run along memory. Kernels then get everything with x and y exchanged.
@@ -43,24 +36,17 @@ pub struct Form {
 }
 
 /// `Image` in image.cuh.
-#[derive(Clone, Copy, Default, bytemuck::NoUninit)]
-#[repr(C)]
-pub struct Image {
-    pub data: Address,
-    pub row_stride: i64,
-    pub pixel_stride: i64,
-    pub channel_stride: i64,
-    pub width: i32,
-    pub height: i32,
+pub struct Image<'a> {
+    pub view: &'a View,
+    pub is_transposed: bool,
 }
 
-impl Image {
-    pub fn of(array: &Array, lease: &Lease, is_transposed: bool) -> Self {
-        let (shape, strides) = array.layout.for_c();
-        let (x, y) = if is_transposed { (0, 1) } else { (1, 0) };
-        let (row_stride, pixel_stride, channel_stride) = (strides[y], strides[x], strides[2]);
-        let (width, height) = (shape[x] as i32, shape[y] as i32);
-        Self { data: array.address(lease), row_stride, pixel_stride, channel_stride, width, height }
+impl Parameter for Image<'_> {
+    fn write(&self, to: &mut Arguments) {
+        let (shape, strides) = self.view.for_c();
+        let (x, y) = if self.is_transposed { (0, 1) } else { (1, 0) };
+        Struct(&[&self.view.pointer(), &[strides[y], strides[x], strides[2]], &[shape[x] as i32, shape[y] as i32]])
+            .write(to);
     }
 }
 
@@ -81,10 +67,10 @@ pub fn tile_bytes(dtype: DType, elements: usize, rows: usize) -> usize {
     ((elements * dtype.size()).div_ceil(16) | 1) * 16 * rows
 }
 
-impl<'a> Picture<'a> {
+impl Picture {
     /// For operations that compute new values from the pixels.
-    pub fn for_arithmetic(array: &'a Array, name: &str) -> Result<Self> {
-        let (picture, layout) = (Self::new(array, name)?, &array.layout);
+    pub fn for_arithmetic(view: View, name: &str) -> Result<Self> {
+        let (picture, layout) = (Self::new(view, name)?, &view.layout);
         ensure!(
             pixel::suits_arithmetic(layout.dtype),
             Unsupported,
@@ -93,8 +79,8 @@ impl<'a> Picture<'a> {
         Ok(picture)
     }
 
-    pub fn new(array: &'a Array, name: &str) -> Result<Self> {
-        let (layout, (_, strides)) = (&array.layout, array.layout.for_c());
+    pub fn new(view: View, name: &str) -> Result<Self> {
+        let (layout, (_, strides)) = (&view.layout, view.for_c());
         ensure!(
             layout.dtype.class() != Class::Complex,
             Unsupported,
@@ -115,11 +101,11 @@ impl<'a> Picture<'a> {
         let [down, across, channel] = [0, 1, 2].map(|axis| strides[axis].unsigned_abs());
         // Only a single column-major row has its two strides equal and its height 1.
         let is_transposed = down < across || (down == across && size[1] == 1 && size[0] > 1);
-        Ok(Self { array, size, channels, is_transposed, is_planar: channels > 1 && channel > down.min(across) })
+        Ok(Self { view, size, channels, is_transposed, is_planar: channels > 1 && channel > down.min(across) })
     }
 
     pub fn with_one_channel(self, name: &str) -> Result<Self> {
-        let layout = &self.array.layout;
+        let layout = &self.view;
         ensure!(
             self.channels == 1,
             Unsupported,
@@ -130,7 +116,7 @@ impl<'a> Picture<'a> {
     }
 
     pub fn dtype(&self) -> DType {
-        self.array.layout.dtype
+        self.view.dtype
     }
 
     /// The type that kernels take it as.
@@ -157,10 +143,10 @@ impl<'a> Picture<'a> {
         if self.is_transposed { [down, across] } else { [across, down] }
     }
 
-    /// The same for a window's cells, which go row by row.
-    pub fn orient_cells<T: Copy>(&self, cells: &[T], [width, height]: Pair) -> Vec<T> {
+    /// The same for a window's cells, which go row by row. `cell_at` gives the user's.
+    pub fn orient_cells<T>(&self, [width, height]: Pair, cell_at: impl Fn(usize) -> T) -> Vec<T> {
         let from = |at: usize| if self.is_transposed { at % height * width + at / height } else { at };
-        (0..cells.len()).map(|at| cells[from(at)]).collect()
+        (0..width * height).map(|at| cell_at(from(at))).collect()
     }
 
     pub fn form(&self) -> Form {
@@ -171,28 +157,51 @@ impl<'a> Picture<'a> {
     pub fn layout_for(&self, form: Form) -> Result<Layout> {
         let Form { dtype, size: [width, height], channels } = form;
         check_size("the result", form.size, channels)?;
-        let rank = if channels > 1 || self.array.layout.shape().get(2) == Some(&1) { 3 } else { 2 };
+        let rank = if channels > 1 || self.view.shape().get(2) == Some(&1) { 3 } else { 2 };
         let [fast, slow] = self.orient([1, 0]);
         let is_planar = if self.channels == 1 { self.is_transposed } else { self.is_planar };
         let order = if is_planar { [fast, slow, 2] } else { [2, fast, slow] };
         Layout::ordered(dtype, &[height, width, channels][..rank], order.into_iter().filter(|axis| *axis < rank))
     }
 
-    /// The checked destination, or a new array.
-    pub fn result(&self, call: &Call, form: Form, destination: Destination) -> Result<ArrayRef> {
-        destination::prepare(call, destination, self.layout_for(form)?, [("source", self.array)], InPlace::Refused)
+    /// A dense image with this one's shape and layout.
+    pub fn temporary(&self, steps: &mut Steps, dtype: DType) -> Result<Self> {
+        Ok(Self { view: steps.temporary(&self.layout_for(Form { dtype, ..self.form() })?), ..*self })
+    }
+
+    /// The same with aligned rows, which tiles load faster.
+    pub fn between_passes(&self, steps: &mut Steps, dtype: DType) -> Result<Self> {
+        let [width, height] = self.orient(self.size);
+        let padded = self.orient([width.next_multiple_of(16), height]);
+        let Ok(layout) = self.layout_for(Form { dtype, size: padded, ..self.form() }) else {
+            return self.temporary(steps, dtype);
+        };
+        let view = steps.temporary(&layout).with(layout.slice(i32::from(!self.is_transposed), 0, width as i64, 1)?);
+        Ok(Self { view, ..*self })
+    }
+
+    /// Another array, seen as kernels see this image.
+    pub fn image<'a>(&self, view: &'a View) -> Image<'a> {
+        Image { view, is_transposed: self.is_transposed }
     }
 
     /// Launches a kernel whose parameters are this image, the result, and then `rest`.
     ///
     /// # Safety
-    /// That must be so, and the kernel must reach no memory but the two images'.
-    pub unsafe fn launch(&self, call: &Call, kernel: &BuiltIn, grid: &Grid, result: &Array, rest: &[&[u8]]) -> Result {
-        let operands = [self.array.operand(Access::Read), result.operand(Access::Write)];
-        let lease = call.lease(operands, ["source", "destination"])?;
-        let images = [self.array, result].map(|array| Image::of(array, &lease, self.is_transposed));
-        let parameters: SmallVec<[&[u8]; 6]> = images.iter().map(bytes_of).chain(rest.iter().copied()).collect();
-        // SAFETY: the lease holds the two images; the rest is the caller's promise.
-        unsafe { kernel.launch(call, grid, &parameters) }
+    /// That must be so, and the kernel must keep to the views that it is given.
+    pub unsafe fn launch(
+        &self,
+        steps: &mut Steps,
+        source: &str,
+        name: &str,
+        grid: Grid,
+        result: &View,
+        rest: &[&dyn Parameter],
+    ) -> Result {
+        let images = [self.image(&self.view), self.image(result)];
+        let parameters: SmallVec<[&dyn Parameter; 6]> =
+            images.iter().map(|image| image as _).chain(rest.iter().copied()).collect();
+        // SAFETY: the caller's promise.
+        unsafe { steps.launch(source, name, grid, &parameters) }
     }
 }

@@ -2,12 +2,9 @@
 
 use super::border::Border;
 use super::picture::{Pair, Picture, SHARED_BYTES, THREADS, tile_bytes};
-use crate::array::Array;
-use crate::base::{DType, Result};
-use crate::client::Call;
 use crate::kernel::Grid;
-use crate::ops::built_in;
-use crate::ops::released::named_or_released;
+use crate::ops::lowering::Parameter;
+use crate::ops::prelude::*;
 
 /// In the kernel's orientation.
 #[derive(Clone, Copy)]
@@ -22,25 +19,10 @@ impl Window {
     }
 }
 
-/// The type that a kernel of stencil.cuh is given to do the arithmetic.
-pub struct Filter<'a> {
-    /// The CUDA C that defines it.
-    pub text: &'a str,
-    pub name: &'a str,
-    /// The filter that this one corrects, which has the same fields.
-    pub released: Option<&'a str>,
-}
-
-impl<'a> Filter<'a> {
-    pub fn new(text: &'a str, name: &'a str) -> Self {
-        Self { text, name, released: None }
-    }
-}
-
 /// `Stencil` in stencil.cuh, with how its tile is shared out.
 #[derive(Clone, Copy)]
 pub struct Stencil<'a> {
-    source: &'a Picture<'a>,
+    source: &'a Picture,
     window: Window,
     /// Of a block, in elements and rows.
     tile: Pair,
@@ -103,19 +85,27 @@ impl<'a> Stencil<'a> {
     pub fn grid(&self) -> Grid {
         let [width, height] = self.source.orient(self.source.size);
         let across = (width * self.source.step()).div_ceil(self.tile[0]);
-        built_in::grid([across, height.div_ceil(self.tile[1]), self.source.planes()], THREADS)
+        grid([across, height.div_ceil(self.tile[1]), self.source.planes()], THREADS)
     }
 
+    /// `filter` is the type in `source` that does the arithmetic.
+    ///
     /// # Safety
-    /// `filter` must suit this window, with `fields` as its bytes. `result` must have the source's shape and the
-    /// filter's type.
-    pub unsafe fn run(&self, call: &Call, filter: Filter, fields: &[u8], border: Border, result: &Array) -> Result {
-        let name = |filter| format!("{}<{}, {filter}>", self.skeleton, self.arguments());
-        let kernel = named_or_released(call, filter.text, &name(filter.name), filter.released.map(name).as_deref())?;
+    /// It must suit this window, with these `fields`. `result` must have the source's shape and the filter's type.
+    pub unsafe fn launch(
+        &self,
+        steps: &mut Steps,
+        source: &str,
+        filter: &str,
+        fields: &dyn Parameter,
+        border: Border,
+        result: &View,
+    ) -> Result {
+        let name = format!("{}<{}, {filter}>", self.skeleton, self.arguments());
         // SAFETY: both skeletons take these parameters, and keep to the two images.
-        unsafe { self.source.launch(call, &kernel, &self.grid(), result, &[&border.bytes(), fields]) }
+        unsafe { self.source.launch(steps, source, &name, self.grid(), result, &[&border, fields]) }
     }
 }
 
-/// The bytes of a filter that has no fields.
-pub const NO_FIELDS: &[u8] = &[0];
+/// What a filter with no fields takes.
+pub const NO_FIELDS: &dyn Parameter = &0u8;

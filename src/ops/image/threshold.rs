@@ -1,129 +1,190 @@
 //! Thresholds at a given level, at Otsu's, and at a local mean.
 
-use super::border::{BorderMode, Edges};
+use super::border::BorderMode;
+use super::linear::{BoxFilter, FilterOptions, Gaussian};
+use super::otsu::OtsuLevel;
 use super::picture::{Form, Picture};
 use super::pixel::{self, as_pixel, full_scale};
-use super::{linear, otsu, weights};
-use crate::array::{Array, ArrayRef, Order, Scalar};
-use crate::base::dtype::Class;
-use crate::base::{DType, Result, ensure};
-use crate::client::Call;
-use crate::ops::destination::{self, Destination, InPlace};
+use super::weights;
+use crate::ops::lowering::Reserved;
 use crate::ops::map::{Map, Value};
+use crate::ops::prelude::*;
 
 const PREAMBLE: &str = include_str!("threshold.cuh");
 
-#[derive(Clone, Copy)]
-pub enum Mode {
-    Binary,
-    BinaryInverse,
-    Truncate,
-    ToZero,
-    ToZeroInverse,
+choice! {
+    /// What a threshold makes of a pixel above the level, and of any other.
+    ThresholdMode as keel_threshold_mode {
+        /// The maximum; 0.
+        Binary = 0 as KEEL_THRESHOLD_BINARY,
+        /// 0; the maximum.
+        BinaryInverse = 1 as KEEL_THRESHOLD_BINARY_INVERSE,
+        /// The level; itself.
+        Truncate = 2 as KEEL_THRESHOLD_TRUNCATE,
+        /// Itself; 0.
+        ToZero = 3 as KEEL_THRESHOLD_TO_ZERO,
+        /// 0; itself.
+        ToZeroInverse = 4 as KEEL_THRESHOLD_TO_ZERO_INVERSE,
+    }
 }
 
-#[derive(Clone, Copy)]
-pub struct Threshold {
-    pub mode: Mode,
-    /// By default, white.
-    pub maximum: Option<f64>,
-    pub dtype: Option<DType>,
+choice! {
+    /// How an adaptive threshold weighs a pixel's neighbours.
+    AdaptiveMethod as keel_adaptive_method {
+        /// All alike.
+        Mean = 0 as KEEL_ADAPTIVE_MEAN,
+        /// The near ones more.
+        Gaussian = 1 as KEEL_ADAPTIVE_GAUSSIAN,
+    }
 }
 
-#[derive(Clone, Copy)]
-pub enum Neighbourhood {
-    Mean,
-    Gaussian,
+options! {
+    ThresholdOptions as keel_threshold_options {
+        mode: ThresholdMode,
+        /// 0 is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
+        maximum: f64,
+        /// The result's: any real type. 0 is the destination's, or else the source's.
+        dtype: Option<DType>,
+        /// Must be 0.
+        reserved: Reserved,
+    }
+    first_size 24;
+    dotnet ThresholdOptions options;
+}
+
+operation! {
+    /// Compares each pixel with a level: a number, an array that broadcasts to the source, such as an earlier result, or
+    /// an image of one channel with the source's height and width. All three thresholds may work in place.
+    Threshold as keel_image_threshold { source: View, level: Value, options: ThresholdOptions }
+    dotnet Thresholds -> T, TResult;
+    example(gray, 0.5);
+}
+
+operation! {
+    /// Thresholds each channel at its Otsu level.
+    ThresholdOtsu as keel_image_threshold_otsu { source: View, options: ThresholdOptions }
+    dotnet Thresholds -> T, TResult;
+    example(gray);
+}
+
+operation! {
+    /// Thresholds each pixel at the mean of a square round it, less `offset`. The square's side is odd, up to 511.
+    ThresholdAdaptive as keel_image_threshold_adaptive {
+        source: View, method: AdaptiveMethod, size: i32, offset: f64, options: ThresholdOptions
+    }
+    dotnet Thresholds by_hand;
+    matlab keel.image.adaptiveThreshold;
+    example(gray, KEEL_ADAPTIVE_MEAN, 15, 0);
+}
+
+impl ThresholdOptions {
+    fn describe(&self, source: Picture, destination: Option<&Layout>) -> Result<Layout> {
+        let dtype = chosen_type(self.dtype, destination).unwrap_or(source.dtype());
+        pixel::check_real("the result's dtype", dtype)?;
+        source.layout_for(Form { dtype, ..source.form() })
+    }
+
+    fn compare(&self, steps: &mut Steps, source: View, level: Value, shift: f64, result: View) -> Result {
+        let expression = match self.mode {
+            ThresholdMode::Binary => "source > edge(source, level, shift) ? maximum : decltype(maximum)(0)",
+            ThresholdMode::BinaryInverse => "source > edge(source, level, shift) ? decltype(maximum)(0) : maximum",
+            ThresholdMode::Truncate => "truncate(source, edge(source, level, shift))",
+            ThresholdMode::ToZero => "source > edge(source, level, shift) ? source : decltype(source)(0)",
+            ThresholdMode::ToZeroInverse => "source > edge(source, level, shift) ? decltype(source)(0) : source",
+        };
+        let maximum = as_pixel(if self.maximum == 0.0 { full_scale(result.dtype) } else { self.maximum }, result.dtype);
+        let operands = [
+            ("source", Value::Array(source)),
+            ("level", level),
+            ("shift", Value::Number(Scalar::Float(shift), Some(DType::F64))),
+            ("maximum", Value::Number(maximum, Some(result.dtype))),
+        ];
+        Map { preamble: PREAMBLE, ..Map::new(expression, &operands, result.dtype) }.lower(steps, result)
+    }
 }
 
 impl Threshold {
-    fn result(&self, call: &Call, source: &Picture, destination: Destination) -> Result<ArrayRef> {
-        let dtype = destination::chosen_type(self.dtype, &destination).unwrap_or(source.dtype());
-        pixel::check_real("the result's dtype", dtype)?;
-        let layout = source.layout_for(Form { dtype, ..source.form() })?;
-        destination::prepare(call, destination, layout, [("source", source.array)], InPlace::Allowed)
-    }
-
-    fn compare(&self, call: &Call, source: &Picture, level: Value, shift: f64, result: ArrayRef) -> Result<ArrayRef> {
-        let dtype = result.layout.dtype;
-        let expression = match self.mode {
-            Mode::Binary => "source > edge(source, level, shift) ? maximum : decltype(maximum)(0)",
-            Mode::BinaryInverse => "source > edge(source, level, shift) ? decltype(maximum)(0) : maximum",
-            Mode::Truncate => "truncate(source, edge(source, level, shift))",
-            Mode::ToZero => "source > edge(source, level, shift) ? source : decltype(source)(0)",
-            Mode::ToZeroInverse => "source > edge(source, level, shift) ? decltype(source)(0) : source",
-        };
-        let maximum = as_pixel(self.maximum.unwrap_or(full_scale(dtype)), dtype);
-        let operands = [
-            ("source", Value::Array(source.array)),
-            ("level", level),
-            ("shift", Value::Number(Scalar::Float(shift), Some(DType::F64))),
-            ("maximum", Value::Number(maximum, Some(dtype))),
-        ];
-        Map { preamble: PREAMBLE, ..Map::new(expression, &operands, dtype) }.run(call, Some(result))
-    }
-
-    pub fn fixed(&self, call: &Call, source: &Array, level: Value, destination: Destination) -> Result<ArrayRef> {
-        let source = Picture::new(source, "source")?;
-        let image;
-        let level = match level {
+    fn level(&self) -> Result<Value> {
+        match self.level {
             Value::Number(number, _) => {
                 let is_nan = matches!(number, Scalar::Float(value) if value.is_nan());
                 ensure!(!is_nan, InvalidArgument, "level is NaN; it must be a number");
                 // An f64 does not hold every integer of 64 bits.
-                let is_whole = matches!((number, source.dtype()), (Scalar::Integer(_), DType::I64 | DType::U64));
-                let fits_source = is_whole && number.encode(source.dtype()).is_ok();
-                Value::Number(number, Some(if fits_source { source.dtype() } else { DType::F64 }))
+                let is_whole = matches!((number, self.source.dtype), (Scalar::Integer(_), DType::I64 | DType::U64));
+                let fits_source = is_whole && number.encode(self.source.dtype).is_ok();
+                Ok(Value::Number(number, Some(if fits_source { self.source.dtype } else { DType::F64 })))
             }
-            Value::Array(level @ Array { layout, .. }) => {
-                ensure!(layout.dtype.class() != Class::Complex, Unsupported, "level is {layout}; it must be real");
-                image = as_image(level, source.array)?;
-                Value::Array(&image)
+            Value::Array(level) => {
+                ensure!(level.dtype.class() != Class::Complex, Unsupported, "level is {level}; it must be real");
+                as_image(level, &self.source).map(Value::Array)
             }
-        };
-        self.compare(call, &source, level, 0.0, self.result(call, &source, destination)?)
+        }
+    }
+}
+
+impl Operation for Threshold {
+    const OVERLAP: Overlap = Overlap::InPlace;
+
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let layout = self.options.describe(Picture::new(self.source, "source")?, destination)?;
+        let operands = [("source", Value::Array(self.source)), ("level", self.level()?)];
+        let compared = Map::new("source > level", &operands, layout.dtype).describe(None)?;
+        layout.check_matches("the result", &compared, "what source and level broadcast to").map(|()| layout)
     }
 
-    pub fn otsu(&self, call: &Call, source: &Array, destination: Destination) -> Result<ArrayRef> {
-        let source = Picture::new(source, "source")?;
-        let result = self.result(call, &source, destination)?;
-        self.compare(call, &source, Value::Array(&*otsu::level(call, source.array, None)?), 0.0, result)
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        self.options.compare(steps, self.source, self.level()?, 0.0, result)
+    }
+}
+
+impl Operation for ThresholdOtsu {
+    const OVERLAP: Overlap = Overlap::InPlace;
+
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        self.options.describe(Picture::new(self.source, "source")?, destination)
     }
 
-    pub fn adaptive(
-        &self,
-        call: &Call,
-        source: &Array,
-        kind: Neighbourhood,
-        size: i32,
-        offset: f64,
-        destination: Destination,
-    ) -> Result<ArrayRef> {
-        let source = Picture::for_arithmetic(source, "source")?;
-        weights::check_odd("size", size)?;
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let level = steps.run(&OtsuLevel { source: self.source })?;
+        self.options.compare(steps, self.source, Value::Array(level), 0.0, result)
+    }
+}
+
+impl Operation for ThresholdAdaptive {
+    const OVERLAP: Overlap = Overlap::InPlace;
+
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let (source, offset) = (Picture::for_arithmetic(self.source, "source")?, self.offset);
+        weights::check_odd("size", self.size)?;
         ensure!(offset.is_finite(), InvalidArgument, "offset is {offset}; it must be finite");
-        let result = self.result(call, &source, destination)?;
-        let edges = Edges { mode: Some(BorderMode::Replicate), value: 0.0 };
-        let options = linear::Options { dtype: Some(source.dtype()), ..linear::Options::with(edges) };
-        let means = match kind {
-            Neighbourhood::Mean => linear::mean(call, source.array, [size; 2], options, None),
-            Neighbourhood::Gaussian => linear::gaussian(call, source.array, [size; 2], [0.0; 2], options, None),
+        self.options.describe(source, destination)
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let (source, [width, height], border) = (self.source, [self.size; 2], BorderMode::Replicate);
+        let options =
+            FilterOptions { border, border_value: 0.0, dtype: Some(source.dtype), flags: 0, scale: 1.0, offset: 0.0 };
+        let means = match self.method {
+            AdaptiveMethod::Mean => steps.run(&BoxFilter { source, width, height, options }),
+            AdaptiveMethod::Gaussian => {
+                steps.run(&Gaussian { source, width, height, sigma_x: 0.0, sigma_y: 0.0, options })
+            }
         }?;
-        self.compare(call, &source, Value::Array(&means), -offset, result)
+        self.options.compare(steps, source, Value::Array(means), -self.offset, result)
     }
 }
 
 /// A level with the source's height and width is an image, whether or not the two have an axis of channels. Any other
 /// level, and one that broadcasts to the source as it is, stays as it is.
-fn as_image(level: &Array, source: &Array) -> Result<Array> {
-    let (shape, wanted) = (level.layout.shape(), source.layout.shape());
+fn as_image(level: View, source: &Layout) -> Result<View> {
+    let (shape, wanted) = (level.shape(), source.shape());
     let mut from_last = shape.iter().rev().zip(wanted.iter().rev());
     let broadcasts = shape.len() <= wanted.len() && from_last.all(|(length, wanted)| [1, *wanted].contains(length));
     match *shape {
         [height, width] | [height, width, 1] if !broadcasts && [height, width] == wanted[..2] => {
             let shape = [height as i64, width as i64, 1];
-            level.layout.reshape(&shape[..wanted.len()], Order::RowMajor).map(|layout| level.view(layout))
+            level.reshape(&shape[..wanted.len()], Order::RowMajor).map(|layout| level.with(layout))
         }
-        _ => Ok(level.clone()),
+        _ => Ok(level),
     }
 }

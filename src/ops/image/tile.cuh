@@ -105,6 +105,38 @@ template <class T, int Step> INLINE void load_tile(char *tile, int chunks, int p
     }
 }
 
+// The reverse, for `rows` rows of `length` elements that lie inside the image. `left` is a whole number of chunks.
+template <class T, int Step> INLINE void store_tile(const char *tile, int chunks, int pitch, const Image &image, int left, int top, int length, int rows) {
+    constexpr int N = CHUNK<T>;
+    char *corner = image.data + (u32)top * image.row_stride + left * (int)sizeof(T);
+    const auto row_at = [&](u32 y) { return (T *)(corner + y * image.row_stride); };
+    const auto at = [&](int x, int y) { return (const T *)(tile + y * pitch) + x; };
+    const Share share(chunks);
+    const int first = share.column * N;
+
+    if (!image.has_gapless_rows<T, Step>()) {
+#pragma unroll 1
+        for (u32 index = threadIdx.x; index < rows * chunks * N; index += THREADS) {
+            const u32 x = index % (chunks * N), y = index / (chunks * N);
+            if (x < length) image.at<T>((left + x) / Step, top + y, (left + x) % Step) = *at(x, y);
+        }
+    } else if (image.has_aligned_rows() && length % N == 0) {
+        if (first < length) share.each_row(rows, [&](int y) { Packed<T, N>::read(at(first, y)).write(row_at(y) + first); });
+    } else {
+        const auto head_of = [&](int y) { return min((int)(-(u32)(u64)row_at(y) % 16 / sizeof(T)), length); };
+        share.each_row(rows, [&](int y) {
+            const int x = head_of(y) + first;
+            if (x + N <= length) Straddling<T, N>::fetch((const char *)at(x, y)).shifted().write(row_at(y) + x);
+        });
+        const Share ends(N);
+        ends.each_row(rows, [&](int y) {
+            const int head = head_of(y), tail = head + ((length - head) & -N) + ends.column;
+            if (ends.column < head) row_at(y)[ends.column] = *at(ends.column, y);
+            if (tail < length) row_at(y)[tail] = *at(tail, y);
+        });
+    }
+}
+
 // Width counts elements. The pitch is an odd number of chunks, so that a column of chunks spreads over all the banks.
 template <class T, int Step, int Width, int Height> struct alignas(16) Tile {
     static constexpr int N = CHUNK<T>, CHUNKS = (Width + N - 1) / N, PITCH = (CHUNKS | 1) * 16;
@@ -116,33 +148,7 @@ template <class T, int Step, int Width, int Height> struct alignas(16) Tile {
 
     // Writes all that falls inside the image. A barrier must come first.
     INLINE void store(const Image &image, int left, int top) {
-        const int rows = min(Height, image.height - top), length = min(Width, image.width * Step - left);
-        char *corner = image.data + (u32)top * image.row_stride + left * (int)sizeof(T);
-        const auto row_at = [&](u32 y) { return (T *)(corner + y * image.row_stride); };
-        const Share share(CHUNKS);
-        const int first = share.column * N;
-
-        if (!image.has_gapless_rows<T, Step>()) {
-#pragma unroll 1
-            for (u32 index = threadIdx.x; index < rows * Width; index += THREADS) {
-                const u32 x = index % Width, y = index / Width;
-                if (x < length) image.at<T>((left + x) / Step, top + y, (left + x) % Step) = *at(x, y);
-            }
-        } else if (image.has_aligned_rows() && length % N == 0) {
-            if (first < length) share.each_row(rows, [&](int y) { Packed<T, N>::read(at(first, y)).write(row_at(y) + first); });
-        } else {
-            const auto head_of = [&](int y) { return min((int)(-(u32)(u64)row_at(y) % 16 / sizeof(T)), length); };
-            share.each_row(rows, [&](int y) {
-                const int x = head_of(y) + first;
-                if (x + N <= length) Straddling<T, N>::fetch((const char *)at(x, y)).shifted().write(row_at(y) + x);
-            });
-            const Share ends(N);
-            ends.each_row(rows, [&](int y) {
-                const int head = head_of(y), tail = head + ((length - head) & -N) + ends.column;
-                if (ends.column < head) row_at(y)[ends.column] = *at(ends.column, y);
-                if (tail < length) row_at(y)[tail] = *at(tail, y);
-            });
-        }
+        store_tile<T, Step>(bytes, CHUNKS, PITCH, image, left, top, min(Width, image.width * Step - left), min(Height, image.height - top));
     }
 };
 

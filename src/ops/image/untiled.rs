@@ -1,14 +1,11 @@
-//! The slow road, for windows too large for a tile.
+//! The baseline for windows too large for a tile.
 
 use super::border::Border;
 use super::picture::Picture;
 use super::stencil::Window;
-use crate::array::Array;
-use crate::base::Result;
-use crate::client::Call;
 use crate::kernel::Grid;
-use crate::ops::built_in::{BuiltIn, cuda_source, type_name};
-use bytemuck::{bytes_of, cast_slice};
+use crate::ops::prelude::*;
+use bytemuck::cast_slice;
 
 const SOURCE: &str = cuda_source!("image.cuh", "untiled.cu");
 const BLOCK: [usize; 2] = [32, 8];
@@ -16,13 +13,14 @@ const BLOCK: [usize; 2] = [32, 8];
 pub const MAX_TAPS: usize = 961;
 
 /// Weights and cells go row by row.
+#[derive(Clone, Copy)]
 pub enum Fold<'a> {
     Weigh { weights: &'a [f32], scale: f32, offset: f32 },
     Pick { cells: &'a [bool], is_most: bool },
 }
 
 /// `result` has the source's shape.
-pub fn fold(call: &Call, source: &Picture, window: Window, fold: Fold, border: Border, result: &Array) -> Result {
+pub fn fold(steps: &mut Steps, source: &Picture, window: Window, fold: Fold, border: Border, result: &View) -> Result {
     // `Window` in untiled.cu.
     let mut words = [0u32; 6 + MAX_TAPS];
     let (head, taps) = words.split_at_mut(6);
@@ -31,14 +29,14 @@ pub fn fold(call: &Call, source: &Picture, window: Window, fold: Fold, border: B
         Fold::Weigh { weights, scale, offset } => {
             head[4..].copy_from_slice(cast_slice(&[scale, offset]));
             taps[..weights.len()].copy_from_slice(cast_slice(weights));
-            ("WEIGH", type_name(result.layout.dtype))
+            ("WEIGH", type_name(result.dtype))
         }
         Fold::Pick { cells, is_most } => {
             cells.iter().enumerate().for_each(|(at, cell)| taps[at / 32] |= u32::from(*cell) << (at % 32));
             (if is_most { "MOST" } else { "LEAST" }, source.element())
         }
     };
-    let kernel = BuiltIn::named(call, SOURCE, &format!("untiled<{}, {out}, {kind}>", source.element()))?;
+    let name = format!("untiled<{}, {out}, {kind}>", source.element());
     let ([width, height], step) = (source.orient(source.size), source.step());
     let grid = Grid {
         size: [width * step, height, source.planes()].map(|length| length as i64),
@@ -47,9 +45,7 @@ pub fn fold(call: &Call, source: &Picture, window: Window, fold: Fold, border: B
         shared_bytes: 0,
     };
     // SAFETY: these are its parameters, and it keeps to the two images.
-    unsafe {
-        source.launch(call, &kernel, &grid, result, &[&border.bytes(), bytes_of(&(step as i32)), cast_slice(&words)])
-    }
+    unsafe { source.launch(steps, SOURCE, &name, grid, result, &[&border, &(step as i32), &words]) }
 }
 
 impl Window {

@@ -9,6 +9,7 @@ function BW = adaptiveThreshold(I, side, varargin)
     %   See also keel.image.otsu.
     narginchk(2, Inf);
     chosen = keel.internal.options(varargin, 'Offset', 0, 'Method', 'mean');
-    BW = keel.internal.onImage('threshold_adaptive', I, keel.internal.choose('Method', chosen.Method, {'mean', 'gaussian'}) - 1, ...
-                               keel.internal.counts('The side', side, 1, 1), keel.internal.numbers('Offset', chosen.Offset, 1));
+    method = keel.internal.choose('Method', chosen.Method, {'mean', 'gaussian'}) - 1;
+    BW = keel.internal.onImage('keel_image_threshold_adaptive', I, method, keel.internal.counts('The side', side, 1, 1), ...
+                               keel.internal.numbers('Offset', chosen.Offset, 1), [0, 0, keel.internal.typeNamed('logical')]);
 end

@@ -12,5 +12,5 @@ function J = box(I, sides, varargin)
     if ~all(mod(sides, 2))
         error('keel:invalid_argument', 'The sides must be odd; for others, use keel.image.separable.');
     end
-    J = keel.internal.onImage('box', I, sides, keel.internal.filtering(varargin));
+    J = keel.internal.onImage('keel_image_box', I, sides(2), sides(1), keel.internal.filtering(varargin));
 end

@@ -10,5 +10,5 @@ function J = colorMatrix(I, matrix, varargin)
     narginchk(2, Inf);
     chosen = keel.internal.options(varargin, 'Class', '');
     matrix = keel.internal.numbers('The matrix', matrix);
-    J = keel.internal.onImage('color_matrix', I, matrix(:, :).', keel.internal.resultType(chosen.Class));
+    J = keel.internal.onImage('keel_image_color_matrix', I, matrix(:, :).', keel.internal.resultType(chosen.Class));
 end

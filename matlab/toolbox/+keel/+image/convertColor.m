@@ -9,6 +9,6 @@ function J = convertColor(I, from, to)
     %   See also keel.image.colorMatrix.
     narginchk(3, 3);
     formats = {'rgb', 'bgr', 'rgba', 'bgra', 'gray'};
-    J = keel.internal.onImage('convert_color', I, keel.internal.choose('FROM', from, formats) - 1, ...
+    J = keel.internal.onImage('keel_image_convert_color', I, keel.internal.choose('FROM', from, formats) - 1, ...
                               keel.internal.choose('TO', to, formats) - 1);
 end

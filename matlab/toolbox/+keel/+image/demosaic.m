@@ -8,6 +8,6 @@ function RGB = demosaic(I, pattern, varargin)
     %     RGB = keel.image.demosaic(I, 'rggb');
     narginchk(2, Inf);
     chosen = keel.internal.options(varargin, 'Method', 'malvar');
-    RGB = keel.internal.onImage('demosaic', I, keel.internal.choose('The pattern', pattern, {'rggb', 'grbg', 'gbrg', 'bggr'}), ...
+    RGB = keel.internal.onImage('keel_image_demosaic', I, keel.internal.choose('The pattern', pattern, {'rggb', 'grbg', 'gbrg', 'bggr'}), ...
                                 keel.internal.choose('Method', chosen.Method, {'bilinear', 'malvar'}) - 1);
 end

@@ -8,5 +8,5 @@ function J = dilate(I, mask)
     %
     %   See also keel.image.erode, keel.image.close.
     narginchk(2, 2);
-    J = keel.internal.onImage('dilate', I, rot90(keel.internal.window(mask, false), 2).' ~= 0);
+    J = keel.internal.onImage('keel_image_dilate', I, rot90(keel.internal.window(mask, false), 2).' ~= 0, []);
 end

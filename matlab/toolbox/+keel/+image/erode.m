@@ -8,5 +8,5 @@ function J = erode(I, mask)
     %
     %   See also keel.image.dilate, keel.image.open.
     narginchk(2, 2);
-    J = keel.internal.onImage('erode', I, keel.internal.window(mask, false).' ~= 0);
+    J = keel.internal.onImage('keel_image_erode', I, keel.internal.window(mask, false).' ~= 0, []);
 end

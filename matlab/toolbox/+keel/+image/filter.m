@@ -16,5 +16,5 @@ function J = filter(I, weights, varargin)
     narginchk(2, Inf);
     [options, chosen] = keel.internal.filtering(varargin, 'Convolve', false);
     weights = keel.internal.window(weights, chosen.Convolve);
-    J = keel.internal.onImage('convolve', I, weights.', options);
+    J = keel.internal.onImage('keel_image_convolve', I, weights.', options);
 end

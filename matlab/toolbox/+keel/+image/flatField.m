@@ -13,6 +13,6 @@ function J = flatField(I, dark, flat, varargin)
         fields{i} = keel.internal.imageHandle(fields{i});
         ids{i} = fields{i}.Id;
     end
-    J = keel.internal.onImage('flat_field', I, ids{:}, keel.internal.resultType(chosen.Class), ...
-                              keel.internal.numbers('Gain', chosen.Gain, 1));
+    options = [keel.internal.resultType(chosen.Class), keel.internal.numbers('Gain', chosen.Gain, 1)];
+    J = keel.internal.onImage('keel_image_flat_field', I, ids{:}, options);
 end

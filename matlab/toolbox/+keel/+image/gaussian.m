@@ -14,5 +14,6 @@ function J = gaussian(I, sigma, varargin)
         error('keel:invalid_argument', 'Sigma must be positive.');
     end
     [options, chosen] = keel.internal.filtering(varargin, 'FilterSize', 2 * ceil(2 * sigma) + 1);
-    J = keel.internal.onImage('gaussian', I, keel.internal.sides('FilterSize', chosen.FilterSize), sigma, options);
+    sides = keel.internal.sides('FilterSize', chosen.FilterSize);
+    J = keel.internal.onImage('keel_image_gaussian', I, sides(2), sides(1), sigma(2), sigma(1), options);
 end

@@ -14,7 +14,8 @@ function counts = histogram(I, bins, limits)
         limits = [0, 0];
     end
     limits = keel.internal.numbers('The range', limits, 2);
-    counts = double(keel.internal.onImage('histogram', I, [keel.internal.counts('The bins', bins, nargin > 1, 1), limits(:)']));
+    bins = keel.internal.counts('The bins', bins, nargin > 1, 1);
+    counts = double(keel.internal.onImage('keel_image_histogram', I, [bins, limits(:)']));
     if size(I, 3) > 1 || isrow(counts)
         counts = counts.';
     end

@@ -1,6 +1,6 @@
 function J = median(I, side, varargin)
     % keel.image.median  The median of a square round each pixel, as medfilt2 gives.
-    %   SIDE is 3, the default, or 5. I may be logical. 'Padding' is as for keel.image.filter.
+    %   SIDE is odd, up to 31, and by default 3. I may be logical. 'Padding' is as for keel.image.filter.
     %
     %   Example:
     %     I = keel.Array(uint8(255 * rand(48, 64)));
@@ -10,5 +10,6 @@ function J = median(I, side, varargin)
         side = 3;
     end
     chosen = keel.internal.options(varargin, 'Padding', 'replicate');
-    J = keel.internal.onImage('median', I, keel.internal.counts('The side', side, 1, 1), keel.internal.padding(chosen.Padding));
+    side = keel.internal.counts('The side', side, 1, 1);
+    J = keel.internal.onImage('keel_image_median', I, side, keel.internal.padding(chosen.Padding));
 end

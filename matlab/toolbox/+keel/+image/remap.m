@@ -11,6 +11,5 @@ function J = remap(I, X, Y, varargin)
     narginchk(3, Inf);
     chosen = keel.internal.options(varargin, 'Method', 'linear', 'Padding', 0);
     maps = cellfun(@(map) keel.internal.handleOf(arrayfun(@(v) single(v - 1), keel.Array(map))), {X, Y}, 'UniformOutput', false);
-    J = keel.internal.onImage('remap', I, maps{1}.Id, maps{2}.Id, ...
-                              [keel.internal.padding(chosen.Padding), keel.internal.interpolation(chosen.Method)]);
+    J = keel.internal.onImage('keel_image_remap', I, maps{1}.Id, maps{2}.Id, keel.internal.warping(chosen));
 end

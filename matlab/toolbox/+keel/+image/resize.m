@@ -12,5 +12,6 @@ function J = resize(I, sides, varargin)
     if isscalar(sides)
         sides = ceil(keel.internal.numbers('The factor', sides) * [size(I, 1), size(I, 2)]);
     end
-    J = keel.internal.onImage('resize', I, keel.internal.sides('The size', sides), keel.internal.interpolation(chosen.Method));
+    sides = keel.internal.sides('The size', sides);
+    J = keel.internal.onImage('keel_image_resize', I, sides(2), sides(1), keel.internal.interpolation(chosen.Method));
 end

@@ -10,6 +10,6 @@ function J = separable(I, column, row, varargin)
     %   See also keel.image.filter.
     narginchk(3, Inf);
     [options, chosen] = keel.internal.filtering(varargin, 'Convolve', false);
-    J = keel.internal.onImage('separable', I, keel.internal.window(column(:), chosen.Convolve), ...
-                              keel.internal.window(row(:), chosen.Convolve), options);
+    J = keel.internal.onImage('keel_image_convolve_separable', I, keel.internal.window(row(:), chosen.Convolve), ...
+                              keel.internal.window(column(:), chosen.Convolve), options);
 end

@@ -19,6 +19,10 @@ function J = warp(I, matrix, varargin)
         error('keel:invalid_argument', 'The matrix is %s, but must be 2x3 or 3x3.', keel.internal.sizeText(size(matrix)));
     end
     fromZero = [1, 0, -1; 0, 1, -1; 0, 0, 1] * matrix * [1, 0, 1; 0, 1, 1; 0, 0, 1];
-    J = keel.internal.onImage('warp', I, fromZero.', keel.internal.sides('OutputSize', chosen.OutputSize), ...
-                              [keel.internal.padding(chosen.Padding), keel.internal.interpolation(chosen.Method)]);
+    command = 'keel_image_warp_perspective';
+    if isequal(fromZero(3, :), [0, 0, 1])
+        [command, fromZero] = deal('keel_image_warp_affine', fromZero(1:2, :));
+    end
+    sides = keel.internal.sides('OutputSize', chosen.OutputSize);
+    J = keel.internal.onImage(command, I, fromZero.', sides(2), sides(1), keel.internal.warping(chosen));
 end

@@ -1,41 +1,10 @@
-use super::arg::keel_arg;
 use super::convert::{self, Output};
 use super::guard::{find_array, guard, make, on_client};
-use super::operation::transform;
 use super::status::*;
-use crate::base::{ensure, error};
+use crate::base::ensure;
 use crate::ops;
 use crate::runtime::Object;
 use std::ffi::{c_char, c_void};
-
-/// Sets every element of an array or view to a number, converted as a kernel's argument would be.
-#[unsafe(no_mangle)]
-pub extern "C" fn keel_fill(client: keel_client, array: keel_array, value: keel_arg) -> keel_status {
-    guard(|| {
-        let value = value.scalar().ok_or_else(|| {
-            error!(InvalidArgument, "value is not a number; make it with keel_arg_int, _float or _complex")
-        })?;
-        on_client(client, |call| ops::fill(call, &*find_array(array, "array")?, value))
-    })
-}
-
-/// Copies to a destination of the same type and shape; the two may overlap. With destination 0 it makes a new
-/// dense array. `*result` is the destination or the new array, and `result` may be NULL when there is a destination.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_copy(
-    client: keel_client,
-    source: keel_array,
-    destination: keel_array,
-    result: *mut keel_array,
-) -> keel_status {
-    // SAFETY: the caller's pointer is valid.
-    unsafe {
-        transform((client, source, destination, result), |call, source, destination| {
-            let destination = destination.map_or_else(|| call.allocate(source.layout.packed()), Ok)?;
-            ops::copy(call, source, &destination).map(|()| destination)
-        })
-    }
-}
 
 /// Reads a .npy or PNG file. A picture is row-major u8 or u16: height x width for gray, and otherwise
 /// height x width x channels (2 for gray and alpha, 3 for RGB, 4 for RGBA). A palette becomes RGB or RGBA.

@@ -1,0 +1,89 @@
+//! Writes the MEX gateway's commands. Each has its C function's name, and takes its parameters in order, but that:
+//! a matrix comes transposed, which makes it row-major, and gives its own lengths; and options are one list of numbers.
+
+use crate::declarations::{Declarations, Field, Kind, Length, Operation, Options};
+use crate::{NOTICE, each};
+
+pub fn write(all: &Declarations) -> String {
+    let row = |operation: &Operation| {
+        let (name, kind) = (&operation.heading.c_name, if operation.target().is_some() { "ask" } else { "make" });
+        format!("    {{\"{name}\", {}, .{kind} = run_{name}}},\n", inputs(operation).count())
+    };
+    format!(
+        "/* {NOTICE} */\n#include \"gateway.h\"\n{}\nconst Command declared_commands[] = {{\n{}    {{0}},\n}};\n",
+        each(&all.operations, |operation| command(all, operation)),
+        each(&all.operations, row)
+    )
+}
+
+fn inputs(operation: &Operation) -> impl Iterator<Item = &Field> {
+    operation.fields.iter().filter(|field| operation.measured_by(field).is_none())
+}
+
+fn number(field: &Field, double: String) -> String {
+    match &field.rust_type[..] {
+        "f64" => double,
+        "i64" => format!("to_int64({double})"),
+        _ => format!("to_int32({double})"),
+    }
+}
+
+fn command(all: &Declarations, operation: &Operation) -> String {
+    let input_of = |field: &Field| {
+        format!("in[{}]", inputs(operation).position(|input| input.name == field.name).expect("it is one"))
+    };
+    let mut preparations = String::new();
+    let mut argument = |field: &Field| {
+        if let Some((list, axis)) = operation.measured_by(field) {
+            return format!(
+                "{}_of({})",
+                if list.lengths.len() == 1 { "length" } else { ["rows", "columns"][axis] },
+                input_of(list)
+            );
+        }
+        let input = input_of(field);
+        match (all.kind_of(field), &field.lengths[..]) {
+            (Kind::Array { is_optional: true }, _) => format!("optional_handle_from({input})"),
+            (Kind::Array { .. } | Kind::Target, _) => format!("handle_from({input})"),
+            (Kind::ArrayOrNumber | Kind::Scalar, _) => format!("argument_from({input})"),
+            (Kind::Weights, [Length::Fixed(rows), Length::Fixed(columns)]) => {
+                format!("numbers_from({input}, {rows} * {columns})")
+            }
+            (Kind::Weights, _) => format!("numbers_from({input}, length_of({input}))"),
+            (Kind::Mask, _) => format!("mask_from({input})"),
+            (Kind::Options(options), _) => {
+                preparations += &self::options(all, options, &input);
+                "&options".into()
+            }
+            _ => number(field, format!("number_from({input})")),
+        }
+    };
+    let (arguments, name) =
+        (each(&operation.fields, |field| format!(", {}", argument(field))), &operation.heading.c_name);
+    let (returns, call) = match operation.target() {
+        Some(_) => ("mxArray *", format!("check({name}(gpu{arguments}));\n    return NULL;")),
+        None => (
+            "keel_handle ",
+            format!("keel_array result = 0;\n    check({name}(gpu{arguments}, 0, &result));\n    return result;"),
+        ),
+    };
+    format!("\nstatic {returns}run_{name}(keel_client gpu, Inputs in) {{\n{preparations}    {call}\n}}\n")
+}
+
+fn options(all: &Declarations, options: &Options, input: &str) -> String {
+    let mut count = 0;
+    let mut next = || {
+        count += 1;
+        format!("given[{}]", count - 1)
+    };
+    let fields = each(&options.fields, |field| match all.kind_of(field) {
+        Kind::Numbers(length) => {
+            format!(", {{{}}}", each(0..length.parse().expect("it is a number"), |_: u32| next() + ", ").trim_end())
+        }
+        _ => format!(", {}", number(field, next())),
+    });
+    let c_name = &options.heading.c_name;
+    format!(
+        "    const double *given = options_from({input}, {count});\n    const {c_name} options = {{sizeof options{fields}}};\n"
+    )
+}

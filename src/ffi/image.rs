@@ -1,0 +1,107 @@
+//! The exports for images whose form is their own. The others are in `operations.rs`.
+
+use super::convert::{self, Output};
+use super::guard::{find_array, guard, on_client};
+use super::operation::{FromC, guard_operation, optional_array, options_from};
+use super::operations::{keel_components_options, keel_fit};
+use super::status::*;
+use crate::ops::image::components::{self, ComponentOptions};
+use crate::ops::image::letterbox::Fit;
+use crate::runtime::{self, Object};
+
+/// The arrays of keel_image_components.
+#[repr(C)]
+#[derive(Default)]
+pub struct keel_components {
+    /// i32, with no axes: how many components there are, which may be more than the table has rows.
+    pub count: keel_array,
+    /// i32, with the mask's shape: 0 for the background, and 1 to count.
+    pub labels: keel_array,
+    /// f64, max_blobs x 7: row i is the keel_blob of label i + 1, and rows beyond the count are zeros.
+    pub blobs: keel_array,
+}
+
+/// A row of the table of blobs, in pixels.
+#[repr(C)]
+pub struct keel_blob {
+    pub area: f64,
+    pub left: f64,
+    pub top: f64,
+    pub width: f64,
+    pub height: f64,
+    pub centroid_x: f64,
+    pub centroid_y: f64,
+}
+
+#[repr(C)]
+pub struct keel_rectangle {
+    pub left: i32,
+    pub top: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+/// Finds the connected regions of a mask's nonzero pixels, and measures them. The mask has one channel, and any real
+/// type. `destinations` may be NULL, and each array that it leaves 0 is made anew. `*results` gets all three, with 0
+/// for one left out; it may be NULL if none is new.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_image_components(
+    client: keel_client,
+    mask: keel_array,
+    options: *const keel_components_options,
+    destinations: *const keel_components,
+    results: *mut keel_components,
+) -> keel_status {
+    guard_operation("keel_image_components", || {
+        // SAFETY: the caller's pointers are valid.
+        let (options, given): (ComponentOptions, _) = unsafe {
+            (
+                options_from(options)?,
+                (!destinations.is_null()).then(|| convert::input(destinations, "destinations")).transpose()?,
+            )
+        };
+        let mut handles = given.map_or([0; 3], |given| [given.count, given.labels, given.blobs]);
+        let makes_any = options.wanted().into_iter().zip(handles).any(|(is_wanted, handle)| is_wanted && handle == 0);
+        // SAFETY: the caller's pointer is valid.
+        let results =
+            unsafe { if makes_any { Output::new(results, "results") } else { Output::optional(results, "results") } }?;
+        let given = [
+            optional_array(handles[0], "count")?,
+            optional_array(handles[1], "labels")?,
+            optional_array(handles[2], "blobs")?,
+        ];
+        on_client(client, |call| {
+            let new =
+                components::find(call, &*find_array(mask, "mask")?, options, given.each_ref().map(Option::as_deref))?;
+            for (at, array) in new.into_iter().enumerate().filter_map(|(at, array)| Some((at, array?))) {
+                // The caller never learns of the earlier handles, so cannot release them.
+                let undo =
+                    |_: &_| (0..at).filter(|at| given[*at].is_none()).for_each(|at| _ = runtime::release(handles[at]));
+                handles[at] = runtime::insert(client, Object::Array(array)).inspect_err(undo)?;
+            }
+            Ok(())
+        })?;
+        results.set(keel_components { count: handles[0], labels: handles[1], blobs: handles[2] })
+    })
+}
+
+/// Where keel_image_letterbox puts the image, for taking a network's boxes back to the source.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_letterbox_placement(
+    source_width: i32,
+    source_height: i32,
+    width: i32,
+    height: i32,
+    fit: keel_fit,
+    placement: *mut keel_rectangle,
+) -> keel_status {
+    guard(|| {
+        // SAFETY: the caller's pointer is valid.
+        let placement = unsafe { Output::new(placement, "placement") }?;
+        let [source, result] =
+            [[source_width, source_height], [width, height]].map(|size| size.map(|side| side as usize));
+        let [[left, top], [width, height]] =
+            Fit::from_c(fit, "fit")?.place(source, result)?.map(|pair| pair.map(|side| side as i32));
+        placement.set(keel_rectangle { left, top, width, height })
+    })
+}

@@ -1,0 +1,66 @@
+//! A kernel's parameters as bytes, with a gap for each address until the arrays are leased.
+
+use smallvec::SmallVec;
+
+/// A place in one of the run's arrays.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub(super) array: usize,
+    pub(super) offset: isize,
+}
+
+/// A struct in CUDA C, by its members. The first must be the most aligned, and the last must leave no padding.
+pub struct Struct<'a>(pub &'a [&'a dyn Parameter]);
+
+/// A value whose size is known only at run time, with its alignment.
+pub struct Bytes<'a>(pub &'a [u8], pub usize);
+
+pub trait Parameter {
+    fn write(&self, to: &mut Arguments);
+}
+
+/// Those of all the launches of a run, one after another.
+#[derive(Default)]
+pub struct Arguments {
+    pub(super) bytes: SmallVec<[u8; 1024]>,
+    /// Each with the byte at which its address goes.
+    pub(super) pointers: SmallVec<[(usize, Pointer); 8]>,
+}
+
+impl Arguments {
+    pub(super) fn align(&mut self, alignment: usize) {
+        self.bytes.resize(self.bytes.len().next_multiple_of(alignment), 0);
+    }
+}
+
+impl Pointer {
+    pub fn moved_by(self, bytes: isize) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+}
+
+impl<T: bytemuck::NoUninit> Parameter for T {
+    fn write(&self, to: &mut Arguments) {
+        Bytes(bytemuck::bytes_of(self), align_of::<T>()).write(to);
+    }
+}
+
+impl Parameter for Bytes<'_> {
+    fn write(&self, to: &mut Arguments) {
+        to.align(self.1);
+        to.bytes.extend_from_slice(self.0);
+    }
+}
+
+impl Parameter for Pointer {
+    fn write(&self, to: &mut Arguments) {
+        0u64.write(to);
+        to.pointers.push((to.bytes.len() - size_of::<u64>(), *self));
+    }
+}
+
+impl Parameter for Struct<'_> {
+    fn write(&self, to: &mut Arguments) {
+        self.0.iter().for_each(|member| member.write(to));
+    }
+}
