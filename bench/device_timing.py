@@ -3,6 +3,7 @@
 import ctypes
 import statistics
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import cupy
 from cupy.cuda import runtime
@@ -18,6 +19,11 @@ HOLD = cupy.RawKernel(
 )
 
 
+def repeat(side: Call, calls: int) -> None:
+    for call in range(calls):
+        side(call % INPUTS)
+
+
 class Timer:
     def __init__(self, gpu: Client) -> None:
         self.gpu = gpu
@@ -31,40 +37,39 @@ class Timer:
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.stream
 
-    def seconds(self, sides: Sequence[Call], from_graph: bool = True) -> list[float]:
+    def seconds(
+        self, sides: Sequence[Call], from_graph: bool = True, calls: int = CALLS, rounds: int = ROUNDS
+    ) -> list[float]:
         """Each side's median for one call. The sides take turns. Without a graph, the calls queue up behind a kernel
         that holds the stream, and then run back to back."""
+        runs = [partial(repeat, side, calls) for side in sides]
         keel.workspace_create(self.gpu.handle, "temporaries", None)
         with self.gpu.scope("temporaries"):
-            for side in sides:
-                self.queue(side)
+            for run in runs:
+                run()
         with self.gpu.scope("temporaries"):
-            graphs = [self.capture(side) if from_graph else None for side in sides]
-            rounds = [[self.once(*pair) for pair in zip(sides, graphs, strict=True)] for _ in range(ROUNDS)]
+            graphs = [self.capture(run) if from_graph else None for run in runs]
+            times = [[self.once(*pair) for pair in zip(runs, graphs, strict=True)] for _ in range(rounds)]
         keel.workspace_destroy(self.gpu.handle, "temporaries")
-        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+        return [statistics.median(of_side) / calls for of_side in zip(*times, strict=True)]
 
-    def queue(self, side: Call) -> None:
-        for call in range(CALLS):
-            side(call % INPUTS)
-
-    def capture(self, side: Call) -> int:
+    def capture(self, run: Callable[[], None]) -> int:
         runtime.streamBeginCapture(self.stream)
-        self.queue(side)
+        run()
         return int(runtime.graphInstantiate(runtime.streamEndCapture(self.stream)))
 
-    def once(self, side: Call, graph: int | None) -> float:
+    def once(self, run: Callable[[], None], graph: int | None) -> float:
         start, end = cupy.cuda.Event(), cupy.cuda.Event()
         if graph is None:
             HOLD((1,), (1,), ())
         start.record()
         if graph is None:
-            self.queue(side)
+            run()
         else:
             runtime.graphLaunch(graph, self.stream)
         end.record()
         end.synchronize()
-        return float(cupy.cuda.get_elapsed_time(start, end)) / 1e3 / CALLS
+        return float(cupy.cuda.get_elapsed_time(start, end)) / 1e3
 
     def copy_rate(self) -> float:
         """Bytes read plus bytes written, a second, in the driver's copy of 256 MiB."""

@@ -117,12 +117,14 @@ class Npp:
             "two 1-D minima": self.in_two_lines("FilterMinBorder_8u_C1R", side),
         }
 
-    def median(self, side: int) -> dict[str, Route]:
-        window, reach = (Pair(side, side), Pair(side // 2, side // 2), self.scratch), side // 2
-        inner = self.pointwise("FilterMedian_8u_C1R", *window)
+    def median(self, side: int, kind: str = "8u") -> dict[str, Route]:
+        mask, reach, needed = Pair(side, side), side // 2, c.c_uint32()
+        self.call(f"FilterMedianGetBufferSize_{kind}_C1R", size(self.between), mask, c.byref(needed))
+        window = (mask, Pair(reach, reach), cupy.empty(max(needed.value, self.scratch.size), "u1"))
+        inner = self.pointwise(f"FilterMedian_{kind}_C1R", *window)
         return {
             "": lambda x, y: inner(x[reach:-reach, reach:-reach], y[reach:-reach, reach:-reach]),
-            "MedianBorder": self.bordered("FilterMedianBorder_8u_C1R", *window),
+            "MedianBorder": self.bordered(f"FilterMedianBorder_{kind}_C1R", *window),
         }
 
     def demosaic(self, x: Any, y: Any) -> None:

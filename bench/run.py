@@ -1,21 +1,27 @@
 """Runs the benchmarks on the GPU, and prints Keel's figures beside their peers' as Markdown.
 
-Usage: run.py [transfers] [launches] [workspaces] [reload] [runtime_api] [toolbox] [dotnet] [operations] [pipelines]
-[isolation], or all of them. tests/ must be on the path.
+Usage: run.py [transfers] [launches] [workspaces] [reload] [runtime_api] [toolbox] [dotnet] [operations] [windows]
+[forms] [large_medians] [large_arrays] [first_call] [pipelines] [isolation], or all of them. tests/ must be on the path.
 """
 
+import contextlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import arrays
+import first_calls
 import images
 import inspection
+import layouts
+import medians
 import numpy as np
+import sweep
 from cupy_peer import seconds_to_allocate
 from device_timing import Timer
 from numba_peer import seconds_on_host_array
@@ -151,14 +157,43 @@ def dotnet() -> None:
     )
 
 
+@contextlib.contextmanager
+def timing() -> Iterator[Timer]:
+    with Client("cuda") as gpu, contextlib.closing(Timer(gpu)) as timer:
+        yield timer
+
+
 def operations() -> None:
-    with Client("cuda") as gpu:
-        timer = Timer(gpu)
+    with timing() as timer:
         copy_rate = timer.copy_rate()
         images.report(timer, copy_rate)
         arrays.arithmetic(timer, copy_rate)
         arrays.labelling(timer)
-        timer.close()
+
+
+def windows() -> None:
+    with timing() as timer:
+        sweep.windows(timer)
+
+
+def forms() -> None:
+    with timing() as timer:
+        sweep.forms(timer, timer.copy_rate())
+
+
+def large_medians() -> None:
+    with timing() as timer:
+        medians.report(timer)
+
+
+def large_arrays() -> None:
+    with timing() as timer:
+        layouts.arrays(timer, timer.copy_rate())
+        layouts.deep_pixels(timer)
+
+
+def first_call() -> None:
+    first_calls.report(ROOT / "build/examples/inspect")
 
 
 def pipelines() -> None:
@@ -202,6 +237,11 @@ if __name__ == "__main__":
             toolbox,
             dotnet,
             operations,
+            windows,
+            forms,
+            large_medians,
+            large_arrays,
+            first_call,
             pipelines,
             isolation,
         ]

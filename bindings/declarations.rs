@@ -295,7 +295,9 @@ impl Operation {
                     operation.examples.push(list(&inside, next::<Expr>)?);
                 }
                 _ => {
-                    return Err(input.error(format!("an operation takes dotnet, matlab and example, and not {keyword}")));
+                    return Err(
+                        input.error(format!("an operation takes dotnet, matlab and example, and not {keyword}"))
+                    );
                 }
             }
             Ok(())

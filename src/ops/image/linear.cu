@@ -84,3 +84,38 @@ template <class Result, int Step, int Columns, int Rows, bool SkipsZeros = false
         for (int y = 0; y < R; y++) put(y, scaling.apply<Out, N>([&](int x) { return sums[y][x]; }));
     }
 };
+
+// A box of up to 257 bytes, whose sum fits 16 bits: one addition serves the two halves of a word, and a window's sum
+// follows from its neighbour's.
+template <class Result, int Step, int Columns, int Rows> struct SmallBox {
+    typedef u16 Middle;
+    typedef Result Out;
+    Scaling scaling;
+
+    // A half may borrow from the other on the way, but every sum that is kept is whole again.
+    template <int K, int Apart, int Count, class At> static INLINE void sum_windows(u32 (&sums)[Count], At at) {
+#pragma unroll
+        for (int i = 0; i < Count; i++) {
+            sums[i] = i < Apart ? 0 : sums[i - Apart] - at(i - Apart);
+#pragma unroll
+            for (int k = i < Apart ? 0 : K - 1; k < K; k++) sums[i] += at(i + k * Apart);
+        }
+    }
+
+    template <int Length, class Put> INLINE void down(const Packed<u8, 4> (&column)[Length], Put put) const {
+        u32 left[Length - Rows + 1], right[Length - Rows + 1];
+        sum_windows<Rows, 1>(left, [&](int y) { return __byte_perm(column[y].words[0], 0, 0x4140); });
+        sum_windows<Rows, 1>(right, [&](int y) { return __byte_perm(column[y].words[0], 0, 0x4342); });
+#pragma unroll
+        for (int y = 0; y + Rows <= Length; y++) put(y, Packed<u16, 4>{{left[y], right[y]}});
+    }
+
+    template <int N, class Span> INLINE Packed<Out, N> along(const Span &span) const {
+        u32 pairs[N - 1];
+        sum_windows<Columns, Step>(pairs, [&](int x) {
+            const int at = Span::SKIPPED + x;
+            return at % 2 ? __byte_perm(span.all.words[at / 2], span.all.words[at / 2 + 1], 0x5432) : span.all.words[at / 2];
+        });
+        return scaling.apply<Out, N>([&](int x) { return Packed<u16, 2>{{pairs[x & ~1]}}.as_float(x % 2); });
+    }
+};

@@ -118,6 +118,7 @@ template <> struct Footprint<AREA> {
             const float unit = __int_as_float(127 - 32 + __clz(steps) << 23);
             float sum = 0, part = of_first * unit * at(0);
             if (steps == 0) return part;
+#pragma unroll 1
             for (int i = 1; i < steps; i++) {
                 part += unit * at(i);
                 if (i % 32) continue;

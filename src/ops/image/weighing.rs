@@ -40,7 +40,16 @@ impl Weighing {
         let sum = |steps: &mut Steps| lines::sum(steps, source, &window, [self.scale, offset], border, result);
         let weigh =
             |steps: &mut Steps| lines::weigh(steps, source, &window, [&row, &column], [scale, offset], border, result);
-        let ways = steps.ways().tuned(stencil.is_none() && is_box && lines::can_sum(self.scale), sum);
+        let is_small_box = is_box && source.dtype() == DType::U8 && row.len() * column.len() * 255 <= u16::MAX.into();
+        let in_halves = |steps: &mut Steps, stencil: Stencil| {
+            let filter =
+                format!("SmallBox<{}, {}, {}, {}>", type_name(result.dtype), source.step(), row.len(), column.len());
+            // SAFETY: these are that filter's fields, and the result has the source's shape.
+            unsafe { stencil.launch(steps, SOURCE, &filter, &[scale, offset], border, result) }
+        };
+        let halves = Stencil::separable(source, window, DType::U16, result.dtype).filter(|_| is_small && is_small_box);
+        let ways = steps.ways().tuned_with(halves, in_halves);
+        let ways = ways.tuned(stencil.is_none() && is_box && lines::can_sum(self.scale), sum);
         ways.tuned(stencil.is_none(), weigh).baseline(|steps| {
             if let Some(stencil) = stencil {
                 let ([columns, rows], element, step) = (window.size, source.element(), source.step());
