@@ -1,5 +1,6 @@
 """Times work on the GPU with events, on the stream of a Keel client, so that the host's speed plays no part."""
 
+import contextlib
 import ctypes
 import statistics
 from collections.abc import Callable, Sequence
@@ -28,11 +29,13 @@ class Timer:
     def __init__(self, gpu: Client) -> None:
         self.gpu = gpu
         self.stream: int = returned(keel.client_stream, gpu.handle, kind=ctypes.c_void_p)
-        cupy.cuda.Stream.from_external(self).use()
+        # CuPy forgets a stream that was only made current, whenever it has entered one itself.
+        self.entered = contextlib.ExitStack()
+        self.entered.enter_context(cupy.cuda.Stream.from_external(self))
 
     def close(self) -> None:
         """CuPy must not be left with the client's stream."""
-        cupy.cuda.Stream.null.use()
+        self.entered.close()
 
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.stream
@@ -59,6 +62,8 @@ class Timer:
         return int(runtime.graphInstantiate(runtime.streamEndCapture(self.stream)))
 
     def once(self, run: Callable[[], None], graph: int | None) -> float:
+        if cupy.cuda.get_current_stream().ptr != self.stream:
+            raise RuntimeError("CuPy has left the client's stream, so its events would not time Keel's work")
         start, end = cupy.cuda.Event(), cupy.cuda.Event()
         if graph is None:
             HOLD((1,), (1,), ())

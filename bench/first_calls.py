@@ -15,7 +15,7 @@ from support.abi import counter, keel
 from support.client import Client
 from support.tour import examples
 from sweep import empty
-from sweep_cases import FORMS, OPERATIONS, SIDES, WINDOWS, Form
+from sweep_cases import FORMS, OPERATIONS, SHOWN_SIDES, WINDOWS, Form
 
 SHOWN = 5
 
@@ -38,9 +38,10 @@ def report(inspection: Path) -> None:
         }
         for name, work in OPERATIONS.items():
             jobs |= {f"{name}, {form}": partial(work.keel, gpu, source, 0) for form, source in sources.items()}
+        sides = [*SHOWN_SIDES, 19]
         for name, (make, dtype, last) in WINDOWS.items():
             source = empty(gpu, Form(dtype))
-            jobs |= {f"{name}, {side}": partial(make(side).keel, gpu, source, 0) for side in SIDES if side <= last}
+            jobs |= {f"{name}, {side}": partial(make(side).keel, gpu, source, 0) for side in sides if side <= last}
         before = counter("compilations")
         for name, job in jobs.items():
             with gpu.releasing():

@@ -42,7 +42,7 @@ def cells(timer: Timer, copy_rate: float, name: str, values: Pixels, ours: Ours,
     with gpu.releasing():
         source, result = gpu.upload(values), gpu.zeros(expected.dtype, expected.shape)
         keel, peer = timer.seconds([lambda _: ours(gpu, source, result), lambda _: theirs(their_source)], False, 8, 7)
-        cupy.testing.assert_allclose(gpu.download(result)[::61], expected[::61], 1e-6)
+        np.testing.assert_allclose(gpu.download(result)[::61], expected[::61].get(), 1e-6)
     floor = (values.nbytes + expected.nbytes) / copy_rate
     return [name, *[f"{time * 1e6:.0f}" for time in (keel, floor, peer)], f"{keel / floor:.2f}", f"{peer / keel:.2f}×"]
 

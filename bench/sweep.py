@@ -11,7 +11,7 @@ from image_cases import Pixels
 from report import print_table
 from support.client import DTYPES, Client, info, shape_of
 from support.images import noise
-from sweep_cases import FORMS, OPERATIONS, SIDES, WINDOWS, Form, Work
+from sweep_cases import FORMS, OPERATIONS, SHOWN_SIDES, SIDES, WINDOWS, Form, Work
 
 # The side of each part of a result that is checked.
 PATCH = 40
@@ -46,8 +46,9 @@ def check(gpu: Client, work: Work, values: Pixels, result: int) -> None:
         np.testing.assert_allclose(found, expected, rtol=0, atol=work.levels * scale)
 
     if work.reach is None:
-        step = 37 if len(shape_of(result)) == values.ndim and shape_of(result)[0] > PATCH else 1
-        return compare(gpu.download(gpu.view(result, np.s_[::step])), work.expected(values)[::step])
+        found = gpu.download(result).ravel()
+        step = 37 if found.size > 1 << 16 else 1
+        return compare(found[::step], work.expected(values).ravel()[::step])
     for place in 0, 0.5, 1:
         starts = [round(place * (side - PATCH)) for side in values.shape[:2]]
         crop = tuple(slice(max(start - work.reach, 0), start + PATCH + work.reach) for start in starts)
@@ -85,9 +86,16 @@ def windows(timer: Timer) -> None:
     for name, listed in works.items():
         with timer.gpu.releasing():
             frames = Frames(timer, Form(WINDOWS[name][1]))
-            times = [f"{frames.measure(work)[0] * 1e6:.0f}" for work in listed]
-            columns.append(times + [""] * (len(SIDES) - len(times)))
-    print_table(["Side", *WINDOWS], [[str(side), *times] for side, *times in zip(SIDES, *columns, strict=True)])
+            columns.append({side: frames.measure(work)[0] for side, work in zip(SIDES, listed, strict=False)})
+
+    def worst_step(times: dict[int, float]) -> str:
+        ratio, side = max((times[side] / times[side - 2], side) for side in times if side - 2 in times)
+        return f"{ratio:.2f}× at {side}"
+
+    rows = [
+        [str(side), *[f"{times[side] * 1e6:.0f}" if side in times else "" for times in columns]] for side in SHOWN_SIDES
+    ]
+    print_table(["Side", *WINDOWS], [*rows, ["Worst step", *map(worst_step, columns)]])
 
 
 def forms(timer: Timer, copy_rate: float) -> None:

@@ -135,7 +135,9 @@ FORMS = {
     "Wide": Form(size=(256, 32400)),
 }
 
-SIDES = [3, 5, 7, 9, 11, 15, 21, 31, 35, 45, 61, 91, 121, 181, 255, 361, 511]
+SHOWN_SIDES = [3, 5, 7, 9, 11, 15, 21, 31, 35, 45, 61, 91, 121, 181, 255, 361, 511]
+# These lie on both sides of each change from one kernel to another.
+SIDES = sorted({*SHOWN_SIDES, *range(3, 68, 2), 125, 127, 129, 257, 259})
 # Each with its type and its largest side.
 WINDOWS = {
     "Gaussian f32": (gaussian, "f4", 511),

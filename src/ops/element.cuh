@@ -36,6 +36,13 @@ INLINE void follow_previous_kernel() {
 #endif
 }
 
+// May come before that wait, since every write goes through the L2. Memory then works while the last kernel finishes.
+INLINE void prefetch_to_l2(const void *address) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 template <class A, class B> constexpr bool is_same = false;
 template <class A> constexpr bool is_same<A, A> = true;
 template <bool, class A, class B> struct Choice { typedef A Type; };
@@ -80,6 +87,18 @@ template <class To, bool Saturates, class From> INLINE To convert(From value) {
     else return convert<To, Saturates>(Saturates ? __double2ll_rn(value) : __double2ll_rz(value));
 }
 
+// The GPU's conversion from a narrow integer has a quarter of the rate of that from a whole word.
+template <class T> INLINE float widen(T value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (!is_real<T> && sizeof(T) < 4) {
+        float wide;
+        asm("cvt.rn.f32.s32 %0, %1;" : "=f"(wide) : "r"((int)value));
+        return wide;
+    } else
+#endif
+        return value;
+}
+
 // One instruction on the GPU, where a shift and a mask are two.
 INLINE u8 byte_of(u32 word, int which) {
 #ifdef __CUDA_ARCH__
@@ -108,13 +127,13 @@ template <class T, int N> struct Packed {
         }
     }
 
-    // An integer set into the low bits of 2^23 is that much more, which takes no conversion unit.
+    // An integer set into the low bits of 2^23 is that much more, which spares older GPUs their slow conversion.
     INLINE float as_float(int i) const {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 860
         if constexpr (is_same<T, u8>) return __uint_as_float(__byte_perm(words[i / 4], 0x4b000000, 0x7440 + i % 4)) - (1 << 23);
         if constexpr (is_same<T, u16>) return __uint_as_float(__byte_perm(words[i / 2], 0x4b000000, 0x7410 + i % 2 * 0x22)) - (1 << 23);
 #endif
-        return (*this)[i];
+        return widen((*this)[i]);
     }
 
     // Element i is element_at(i).

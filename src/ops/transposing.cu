@@ -19,8 +19,8 @@ template <int Channels, int Width, int Height> struct Tile {
     }
 };
 
-// `Place` tells apart the shared memory of arrays of one type.
-template <class T, bool RunsDown, int Place> struct TiledArray {
+// `Ordinal` tells apart the shared memory of arrays of one type.
+template <class T, bool RunsDown, int Ordinal> struct TiledArray {
     typedef T Element;
     Strided view;
 
@@ -68,22 +68,25 @@ struct Work {
     i64 width, height;
 };
 
+// A function of its own, since NVRTC does not expand the pack of one lambda inside another.
+template <class Expression, bool Saturates, class Tile, class Element, class Out, class... Shares>
+INLINE void evaluate_tile(const Work &work, Out out, Shares... shares) {
+    Tile tile;
+    work.shape.split(blockIdx.x, [&](int axis, i64 index) {
+        if (axis == 1) index *= Tile::WIDTH, tile.width = min(work.width - index, (i64)Tile::WIDTH);
+        if (axis == 2) index *= Tile::HEIGHT, tile.height = min(work.height - index, (i64)Tile::HEIGHT);
+        out.move(axis, index), (shares.move(axis, index), ...);
+    });
+    follow_previous_kernel();
+    (shares.fetch(tile), ...), (shares.stage(tile), ...);
+    __syncthreads();
+    tile.template each<false>([&](int i, u32 channel, u32 x, u32 y) {
+        out.at(channel, x, y) = convert_any<Element, Saturates>(Expression::of(shares.get(i, channel, x, y)...));
+    });
+}
+
 // The kernel, which map.rs writes, is a call of this.
 template <class Expression, bool Saturates, class Tile, class Destination, class... Operands>
 INLINE void evaluate_all(const Work &work, const Destination &destination, const Operands &...operands) {
-    auto out = destination.template share<Tile>();
-    [&](auto... shares) {
-        Tile tile;
-        work.shape.split(blockIdx.x, [&](int axis, i64 index) {
-            if (axis == 1) index *= Tile::WIDTH, tile.width = min(work.width - index, (i64)Tile::WIDTH);
-            if (axis == 2) index *= Tile::HEIGHT, tile.height = min(work.height - index, (i64)Tile::HEIGHT);
-            out.move(axis, index), (shares.move(axis, index), ...);
-        });
-        follow_previous_kernel();
-        (shares.fetch(tile), ...), (shares.stage(tile), ...);
-        __syncthreads();
-        tile.template each<false>([&](int i, u32 channel, u32 x, u32 y) {
-            out.at(channel, x, y) = convert_any<typename Destination::Element, Saturates>(Expression::of(shares.get(i, channel, x, y)...));
-        });
-    }(operands.template share<Tile>()...);
+    evaluate_tile<Expression, Saturates, Tile, typename Destination::Element>(work, destination.template share<Tile>(), operands.template share<Tile>()...);
 }

@@ -39,6 +39,8 @@ def weighed(values, row, column, border=K.BORDER_REFLECT_101, value=0):
     ("dtype", "channels", "width", "height"),
     [
         ("u1", 1, 35, 35),
+        ("f4", 1, 45, 45),
+        ("u1", 1, 47, 47),
         ("u1", 1, 121, 61),
         ("u1", 3, 61, 3),
         ("f4", 1, 61, 121),
@@ -57,7 +59,15 @@ def test_gaussian(gpu, dtype, channels, width, height):
 @pytest.mark.parametrize("border", list(BORDERS), ids=BORDERS.get)
 @pytest.mark.parametrize(
     ("dtype", "channels", "width", "height"),
-    [("u1", 1, 51, 51), ("u1", 1, 511, 511), ("u1", 3, 8, 200), ("u2", 1, 301, 34), ("f4", 2, 67, 300)],
+    [
+        ("u1", 3, 16, 15),
+        ("u1", 1, 45, 44),
+        ("u1", 1, 51, 51),
+        ("u1", 1, 511, 511),
+        ("u1", 3, 8, 200),
+        ("u2", 1, 301, 34),
+        ("f4", 2, 67, 300),
+    ],
 )
 def test_box(gpu, dtype, channels, width, height, border):
     def box(source, into):
@@ -69,10 +79,12 @@ def test_box(gpu, dtype, channels, width, height, border):
         check(gpu, box, values, rounded(expected, dtype), 1, WAYS)
 
 
-def test_a_large_box_of_bytes_sums_exactly(gpu):
+@pytest.mark.parametrize(("width", "height"), [(16, 16), (8, 32), (17, 17), (255, 255)])
+def test_a_box_of_bytes_sums_exactly(gpu, width, height):
     values = noise("u1", (300, 700))
-    sums = image(gpu, "box", gpu.upload(values), 255, 255, dtype="f4", scale=255 * 255)
-    assert_close(gpu.download(sums), weighed(values, np.ones(255), np.ones(255)).astype("f4"), 0)
+    values[:100, :100] = 255
+    sums = image(gpu, "box", gpu.upload(values), width, height, dtype="f4", scale=width * height)
+    assert_close(gpu.download(sums), weighed(values, np.ones(width), np.ones(height)).astype("f4"), 0)
 
 
 @pytest.mark.parametrize("name", ["box", "gaussian"])
@@ -113,12 +125,24 @@ def test_rectangles(gpu, dtype, channels, name, width, height):
         check(gpu, lambda x, to: image(gpu, name, x, None, width, height, into=to), values, expected, 0, WAYS)
 
 
+@pytest.mark.parametrize("border", list(BORDERS), ids=BORDERS.get)
+@pytest.mark.parametrize(("width", "height"), [(64, 125), (124, 2)])
+def test_a_rectangle_made_of_two_keeps_to_its_border(gpu, width, height, border):
+    def erode(source, into):
+        return image(gpu, "erode", source, None, width, height, into=into, border=border, border_value=99)
+
+    cells = np.ones(shape := (height, width), "u1")
+    for size in SIZES:
+        values = smooth_noise("u1", size)
+        check(gpu, erode, values, with_border(values, shape, border, 99, lambda x: cv2.erode(x, cells)), 0, WAYS)
+
+
 def disc(width, height):
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, height))
 
 
 MASKS = {
-    "disc 11": disc(11, 11),
+    "disc 21": disc(21, 21),
     "disc 61": disc(61, 61),
     "disc 127": disc(127, 127),
     "flat ellipse": disc(90, 12),
@@ -151,6 +175,8 @@ def test_masks(gpu, dtype, channels, name, mask):
         ("u1", 3, 13, K.BORDER_CONSTANT),
         ("i1", 1, 9, K.BORDER_REFLECT),
         ("u2", 1, 7, K.BORDER_REFLECT),
+        ("i2", 3, 9, K.BORDER_REFLECT),
+        ("f8", 1, 7, K.BORDER_REPLICATE),
         ("u2", 2, 21, K.BORDER_REFLECT_101),
         ("i4", 1, 11, K.BORDER_REPLICATE),
         ("f2", 1, 11, K.BORDER_REPLICATE),

@@ -89,6 +89,7 @@ def run_on_large_arrays(gpu):
     results = [reduce(gpu, numbers, name) for name in ("mean", "deviation", "max_position", "count")]
     results += [reduce(gpu, gpu.reshape(numbers, (75_000, 4)), "sum", (1,)), operate(gpu, "find", numbers, 9)]
     results += [image(gpu, "otsu_level", deep), gpu.copy(deep, gpu.empty("u2", (512, 512), "F"))]
+    results += [evaluate(gpu, "a - b + k", "f4", a=deep, b=gpu.permute(deep, [1, 0]), k=2)]
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 
 

@@ -9,18 +9,6 @@ struct Window {
     int length, anchor;
 };
 
-// The conversion from a narrow integer has a quarter of this one's rate.
-template <class V, class T> INLINE V widen(T value) {
-#ifdef __CUDA_ARCH__
-    if constexpr (is_same<V, f32> && !is_real<T> && sizeof(T) < 4) {
-        float wide;
-        asm("cvt.rn.f32.s32 %0, %1;" : "=f"(wide) : "r"((int)value));
-        return wide;
-    } else
-#endif
-        return (V)value;
-}
-
 // Calls tap(k, values) for each k from `first` up to `end`, and a few more. values[j] is at(k + j).
 template <class At, class Tap> INLINE void for_each_tap(int first, int end, At at, Tap tap) {
 #pragma unroll 1
@@ -46,7 +34,7 @@ template <class In, class Out> struct Weigh {
 #pragma unroll 1
         for (int first = 0; first < length; first += PART) {
             float parts[RUN] = {};
-            for_each_tap(first, min(first + PART, length), [&](int i) { return widen<float>(at(i)); }, [&](int k, const float *values) {
+            for_each_tap(first, min(first + PART, length), [&](int i) { return widen(at(i)); }, [&](int k, const float *values) {
                 if (is_real<In> && weights[k] == 0) return; // such a pixel counts for nothing, even if it is not finite
 #pragma unroll
                 for (int j = 0; j < RUN; j++) parts[j] += weights[k] * values[j];

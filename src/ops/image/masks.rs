@@ -14,8 +14,10 @@ const TILE_HEIGHT: usize = THREADS / 4;
 const LOAD: u8 = 0;
 const GROW: u8 = 1;
 const LOOK_UP: u8 = 2;
-/// A taller part would leave its tile no room for a margin at the side.
+/// In the usual shared memory, a taller part would leave its tile no room for a margin at the side.
 const MAX_PART_ROWS: usize = 64;
+/// With this much, the tallest mask is one part. Cutting it would double its runs.
+const TALL_PART_BYTES: usize = 96 << 10;
 
 /// The steps of masks.cu for one mask.
 pub struct Runs {
@@ -29,14 +31,17 @@ pub struct Runs {
 
 impl Runs {
     /// `cells` go row by row. `None` if the mask has more runs than a kernel's parameters have room for.
-    pub fn of(source: &Picture, window: &Window, cells: &[bool]) -> Option<Self> {
+    pub fn of(source: &Picture, window: &Window, cells: &[bool], max_shared_bytes: usize) -> Option<Self> {
         let ([columns, rows], size) = (window.size, source.dtype().size());
         let (width, pixel_bytes) = (if size == 8 { 36 } else { 272 / size }, source.step() * size);
-        let part_rows = rows.div_ceil(rows.div_ceil(MAX_PART_ROWS));
+        let (part_rows, room) = match rows > MAX_PART_ROWS && max_shared_bytes >= TALL_PART_BYTES {
+            true => (rows, TALL_PART_BYTES),
+            false => (rows.div_ceil(rows.div_ceil(MAX_PART_ROWS)), SHARED_BYTES),
+        };
         // A row begins up to a chunk before its first pixel, and its length is made odd.
-        let margin_bytes = SHARED_BYTES / (TILE_HEIGHT + part_rows - 1) / 16 * 16 - width * size - 32;
+        let margin_bytes = room / (TILE_HEIGHT + part_rows - 1) / 16 * 16 - width * size - 32;
         let part_columns = columns.div_ceil(columns.div_ceil(margin_bytes / pixel_bytes + 1));
-        let pitch = ((width * size + (part_columns - 1) * pixel_bytes).div_ceil(16) + 1 | 1) * 16;
+        let pitch = (((width * size + (part_columns - 1) * pixel_bytes).div_ceil(16) + 1) | 1) * 16;
 
         let mut runs = Self { steps: Vec::new(), anchor: window.anchor, part_rows, width, pitch };
         for top in (0..rows).step_by(part_rows) {
@@ -96,16 +101,28 @@ impl Runs {
     }
 }
 
-/// The three lists of `Masked` in morphology.cu.
-pub fn row_shapes(cells: &[bool], columns: usize) -> String {
-    let rows = cells.chunks(columns).map(|row| row.iter().rfold(0, |bits, cell| bits << 1 | i32::from(*cell)));
-    let mut shapes: Vec<i32> = rows.clone().filter(|bits| *bits != 0).collect();
-    shapes.sort_by_key(|bits| (bits.count_ones(), *bits));
-    shapes.dedup();
-    let base_of = |at: usize| shapes[..at].iter().rposition(|earlier| earlier & !shapes[at] == 0);
-    let number = |place: Option<usize>| place.map_or(-1, |place| place as i32);
-    let bases = text::join((0..shapes.len()).map(|at| number(base_of(at))), ", ");
-    let extras = text::join((0..shapes.len()).map(|at| shapes[at] & !base_of(at).map_or(0, |base| shapes[base])), ", ");
-    let rows = text::join(rows.map(|bits| number(shapes.iter().position(|shape| *shape == bits))), ", ");
-    format!("List<{bases}>, List<{extras}>, List<{rows}>")
+/// A mask as `Masked` in morphology.cu takes it.
+pub struct RowShapes {
+    /// Its last three template arguments.
+    pub lists: String,
+    /// That the shapes add to their bases, in all.
+    pub cells: usize,
+}
+
+impl RowShapes {
+    pub fn of(cells: &[bool], columns: usize) -> Self {
+        let rows = cells.chunks(columns).map(|row| row.iter().rfold(0, |bits, cell| bits << 1 | i32::from(*cell)));
+        let mut shapes: Vec<i32> = rows.clone().filter(|bits| *bits != 0).collect();
+        shapes.sort_by_key(|bits| (bits.count_ones(), *bits));
+        shapes.dedup();
+        let base_of = |at: usize| shapes[..at].iter().rposition(|earlier| earlier & !shapes[at] == 0);
+        let number = |place: Option<usize>| place.map_or(-1, |place| place as i32);
+        let bases = text::join((0..shapes.len()).map(|at| number(base_of(at))), ", ");
+        let extras = (0..shapes.len()).map(|at| shapes[at] & !base_of(at).map_or(0, |base| shapes[base]));
+        let rows = text::join(rows.map(|bits| number(shapes.iter().position(|shape| *shape == bits))), ", ");
+        Self {
+            cells: extras.clone().map(|bits| bits.count_ones() as usize).sum(),
+            lists: format!("List<{bases}>, List<{}>, List<{rows}>", text::join(extras, ", ")),
+        }
+    }
 }

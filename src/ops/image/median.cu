@@ -2,31 +2,35 @@
 // one above the other, share all rows but one: those are merged once, and each median is then picked from that list
 // and its own last row. The compiler drops every comparison that cannot reach a median, and shares the repeated ones.
 template <class V, int N> struct Sorted {
-    V at[larger(N, 1)];
+    V at[N];
 
-    template <int First> INLINE Sorted<V, (N + 1 - First) / 2> every_other() const {
-        Sorted<V, (N + 1 - First) / 2> part;
+    template <int Count> INLINE Sorted<V, Count> middle() const {
+        Sorted<V, Count> part;
 #pragma unroll
-        for (int i = First; i < N; i += 2) part.at[i / 2] = at[i];
+        for (int i = 0; i < Count; i++) part.at[i] = at[(N - Count) / 2 + i];
         return part;
     }
 };
 
-// Batcher's odd-even merge.
+constexpr int power_of_two_from(int n) { return n <= 1 ? 1 : 2 * power_of_two_from((n + 1) / 2); }
+
+// Batcher's odd-even merge, as if both lists were padded to P at their far ends.
 template <class V, int A, int B> INLINE Sorted<V, A + B> merge(const Sorted<V, A> &a, const Sorted<V, B> &b) {
-    if constexpr (A == 0) return b;
-    else if constexpr (B == 0) return a;
-    else if constexpr (A + B == 2) return {least(a.at[0], b.at[0]), most(a.at[0], b.at[0])};
+    if constexpr (A + B == 2) return {least(a.at[0], b.at[0]), most(a.at[0], b.at[0])};
     else {
-        constexpr int ODDS = A / 2 + B / 2, EVENS = A + B - ODDS;
-        const auto evens = merge(a.template every_other<0>(), b.template every_other<0>());
-        const auto odds = merge(a.template every_other<1>(), b.template every_other<1>());
-        Sorted<V, A + B> merged;
-        merged.at[0] = evens.at[0], merged.at[A + B - 1] = EVENS > ODDS ? evens.at[EVENS - 1] : odds.at[ODDS - 1];
+        constexpr int P = power_of_two_from(larger(A, B));
+        Sorted<V, A + B> all;
 #pragma unroll
-        for (int i = 0; i < smaller(ODDS, EVENS - 1); i++)
-            merged.at[2 * i + 1] = least(odds.at[i], evens.at[i + 1]), merged.at[2 * i + 2] = most(odds.at[i], evens.at[i + 1]);
-        return merged;
+        for (int i = 0; i < A + B; i++) all.at[i] = i < A ? a.at[i] : b.at[i - A];
+#pragma unroll
+        for (int apart = P; apart > 0; apart /= 2)
+#pragma unroll
+            for (int i = 0; i < A + B; i++) {
+                if (i + apart >= A + B || (i + P - A) / apart % 2 != (apart < P)) continue;
+                const V low = least(all.at[i], all.at[i + apart]);
+                all.at[i + apart] = most(all.at[i], all.at[i + apart]), all.at[i] = low;
+            }
+        return all;
     }
 }
 
@@ -47,8 +51,16 @@ template <class T, int Step, int K> struct Median {
         return x % 2 == 0 ? merge(merge_all<K - 1>(1, single), single(0)) : merge(merge_all<K - 1>(0, single), single(K - 1));
     }
 
-    static INLINE V pick(const Sorted<V, K *(K - 1)> &shared, const Sorted<V, K> &row) {
-        constexpr int MIDDLE = K * K / 2;
+    // The rows that windows y and y + 1 have in common. From a side of 7, all four of a patch have enough in common to
+    // merge those first. With three rows still to come, only the middle 3 K + 1 of them can be a median.
+    static INLINE auto share(const Sorted<V, K> *rows, int y) {
+        const auto row_at = [&](int row) { return rows[row]; };
+        if constexpr (K < 7) return merge_all<K - 1>(y + 1, row_at);
+        else return merge(merge_all<K - 3>(3, row_at).template middle<3 * K + 1>(), merge_all<2>(y ? K : 1, row_at));
+    }
+
+    template <int Count> static INLINE V pick(const Sorted<V, Count> &shared, const Sorted<V, K> &row) {
+        constexpr int MIDDLE = (Count + K) / 2;
         V median = shared.at[MIDDLE];
 #pragma unroll
         for (int k = 0; k < K; k++) median = least(median, most(shared.at[MIDDLE - 1 - k], row.at[k]));
@@ -56,21 +68,22 @@ template <class T, int Step, int K> struct Median {
     }
 
     template <int R, int N, class Get, class Put> INLINE void patch(Get row_at, Put put) const {
-        Sorted<V, K> rows[N][R + K - 1];
+        static_assert(N == L::WORD && (K < 7 || R == 4));
+        Sorted<V, K> all_rows[L::PER_WORD][R + K - 1];
 #pragma unroll
         for (int row = 0; row < R + K - 1; row++) {
             const auto span = row_at(row);
-            V medians[2][N];
-            const int y = row - K;
 #pragma unroll
-            for (int x = 0; x < N; x++) {
-                if (x % L::WORD >= L::PER_WORD) continue;
-                rows[x][row] = sort_row(span, x);
-                if (y < 0 || y % 2) continue;
-                const auto shared = merge_all<K - 1>(y + 1, [&](int i) { return rows[x][i]; });
-                medians[0][x] = pick(shared, rows[x][y]), medians[1][x] = pick(shared, rows[x][row]);
+            for (int x = 0; x < L::PER_WORD; x++) all_rows[x][row] = sort_row(span, x);
+        }
+#pragma unroll
+        for (int y = 0; y < R; y += 2) {
+            V medians[2][L::PER_WORD];
+#pragma unroll
+            for (int x = 0; x < L::PER_WORD; x++) {
+                const auto shared = share(all_rows[x], y);
+                medians[0][x] = pick(shared, all_rows[x][y]), medians[1][x] = pick(shared, all_rows[x][y + K]);
             }
-            if (y < 0 || y % 2) continue;
 #pragma unroll
             for (int i = 0; i < 2; i++) put(y + i, L::template pack<N>([&](int x) { return medians[i][x]; }));
         }

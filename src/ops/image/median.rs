@@ -41,10 +41,10 @@ impl Operation for Median {
             return by_network(steps, stencil(if size == 3 { 16 } else { 8 }).expect("so small a window fits"));
         }
         // A network's cost grows with the window's area, and that of counting bits with the pixel's width.
-        let suits_network = size == 7 || (size == 9 && source.dtype().size() == 4);
+        let suits_network = size == 7 || (size == 9 && (2..=4).contains(&source.dtype().size()));
         steps
             .ways()
-            .tuned_with(suits_network.then(|| stencil(2)).flatten(), by_network)
+            .tuned_with(suits_network.then(|| stencil(4)).flatten(), by_network)
             .baseline(|steps| by_bits(steps, &source, size, border, &result))
     }
 }

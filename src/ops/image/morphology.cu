@@ -66,13 +66,12 @@ template <class T, int Step, bool IsDilation, class Bases, class Extras, class R
 
     template <int R, int N, class Get, class Put> INLINE void patch(Get row_at, Put put) const {
         Register shapes[N][R + Rows::COUNT - 1][Bases::COUNT];
-        for_each_index<R + Rows::COUNT - 1>([&](auto index) {
-            constexpr int ROW = decltype(index)::VALUE;
-            const auto span = row_at(ROW);
+        static_assert(N == L::WORD);
 #pragma unroll
-            for (int x = 0; x < N; x++)
-                if (x % L::WORD < L::PER_WORD) fold_shapes(span, x, shapes[x][ROW]);
-        });
+        for (int row = 0; row < R + Rows::COUNT - 1; row++) {
+            const auto span = row_at(row);
+            for_each_index<L::PER_WORD>([&](auto x) { fold_shapes(span, x.VALUE, shapes[x.VALUE][row]); });
+        }
 #pragma unroll
         for (int y = 0; y < R; y++)
             put(y, L::template pack<N>([&](int x) { return fold_rows(shapes[x] + y); }));

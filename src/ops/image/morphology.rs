@@ -2,7 +2,7 @@
 
 use super::border::{BorderMode, BorderOptions};
 use super::lines;
-use super::masks::{self, Runs};
+use super::masks::{RowShapes, Runs};
 use super::picture::{Pair, Picture};
 use super::stencil::{NO_FIELDS, Stencil, Window};
 use super::untiled::{self, Fold};
@@ -13,9 +13,10 @@ const SOURCE: &str = cuda_source!("image.cuh", "tile.cuh", "stencil.cuh", "lanes
 /// Beyond these a window no longer fits a thread's registers.
 const MAX_TILED_RECTANGLE: usize = 63;
 const MAX_TILED_MASK: usize = 21;
-/// Beyond these, a kernel made for the window gains too little for the time that it takes to compile.
-const MAX_SPECIALISED_RECTANGLE: usize = 63;
-const MAX_SPECIALISED_MASK: usize = 9;
+/// A kernel made for a mask compiles for too long if its shapes' cells times its rows are more. A disc of 19 has 361.
+const MAX_SPECIALISED_WORK: usize = 400;
+/// Over elements wider than a byte, a rectangle with longer rows is quicker by lines.
+const MAX_TILED_ROW_BYTES: usize = 192;
 /// Up to this width plus height, a rectangle is quicker as a mask, in one pass.
 const MAX_ONE_PASS_SIDES: usize = 6;
 
@@ -149,18 +150,31 @@ impl<'a> Element<'a> {
         if self.cells.is_none() && columns + rows > MAX_ONE_PASS_SIDES {
             let stencil = Stencil::separable(source, window, dtype, dtype).filter(|_| longest <= MAX_TILED_RECTANGLE);
             let in_lines = |steps: &mut Steps| lines::extreme(steps, source, &window, is_most, border, result);
-            let is_large = stencil.is_none() || longest > MAX_SPECIALISED_RECTANGLE;
-            return steps.ways().tuned(is_large, in_lines).baseline(|steps| match stencil {
-                Some(stencil) => {
-                    tiled(steps, stencil, format!("Rectangle<{element}, {step}, {columns}, {rows}, {is_most}>"))
-                }
-                None => {
-                    let (pick, middle) =
-                        (Fold::Pick { cells: &[true; MAX_LINE], is_most }, source.temporary(steps, dtype)?);
-                    untiled::fold(steps, source, window.line(1), pick, border, &middle.view)?;
-                    untiled::fold(steps, &middle, window.line(0), pick, border, result)
-                }
-            });
+            // Two rectangles, one after the other, make one whose sides are their sums less one. The first has odd sides,
+            // so that its result is the same on both sides of a mirrored border.
+            let in_two = |steps: &mut Steps| {
+                let first = self.size.map(|side| (side - 1 + side % 2).min(MAX_TILED_RECTANGLE));
+                let (middle, rest) =
+                    (source.temporary(steps, dtype)?, [0, 1].map(|axis| self.size[axis] - first[axis] + 1));
+                Self { size: first, cells: None }.run(steps, source, is_most, options, &middle.view)?;
+                Self { size: rest, cells: None }.run(steps, &middle, is_most, options, result)
+            };
+            let pixel_bytes = step * dtype.size();
+            let suits_two = pixel_bytes == 1 && (MAX_TILED_RECTANGLE + 1..2 * MAX_TILED_RECTANGLE).contains(&longest);
+            let suits_lines = stencil.is_none() || (dtype.size() > 1 && columns * pixel_bytes > MAX_TILED_ROW_BYTES);
+            return steps.ways().tuned(suits_two, in_two).tuned(suits_lines, in_lines).baseline(
+                |steps| match stencil {
+                    Some(stencil) => {
+                        tiled(steps, stencil, format!("Rectangle<{element}, {step}, {columns}, {rows}, {is_most}>"))
+                    }
+                    None => {
+                        let (pick, middle) =
+                            (Fold::Pick { cells: &[true; MAX_LINE], is_most }, source.temporary(steps, dtype)?);
+                        untiled::fold(steps, source, window.line(1), pick, border, &middle.view)?;
+                        untiled::fold(steps, &middle, window.line(0), pick, border, result)
+                    }
+                },
+            );
         }
         let cells = source.orient_cells(self.size, |at| self.cells.is_none_or(|cells| cells[at] != 0));
         let patch_rows = if rows <= 5 {
@@ -172,14 +186,14 @@ impl<'a> Element<'a> {
         };
         let stencil = Stencil::windowed(source, window, dtype, [source.per_word(), patch_rows])
             .filter(|_| longest <= MAX_TILED_MASK);
-        let runs = (stencil.is_none() || longest > MAX_SPECIALISED_MASK).then(|| Runs::of(source, &window, &cells));
+        let shapes = stencil.map(|stencil| (stencil, RowShapes::of(&cells, columns)));
+        let is_simple = shapes.as_ref().is_some_and(|(_, shapes)| shapes.cells * rows <= MAX_SPECIALISED_WORK);
+        let runs = (!is_simple).then(|| Runs::of(source, &window, &cells, steps.device().max_shared_bytes as usize));
         let in_runs = |steps: &mut Steps, runs: Runs| runs.launch(steps, source, is_most, border, result);
-        steps.ways().tuned_with(runs.flatten(), in_runs).baseline(|steps| match stencil {
-            Some(stencil) => tiled(
-                steps,
-                stencil,
-                format!("Masked<{element}, {step}, {is_most}, {}>", masks::row_shapes(&cells, columns)),
-            ),
+        steps.ways().tuned_with(runs.flatten(), in_runs).baseline(|steps| match shapes {
+            Some((stencil, shapes)) => {
+                tiled(steps, stencil, format!("Masked<{element}, {step}, {is_most}, {}>", shapes.lists))
+            }
             None => untiled::fold(steps, source, window, Fold::Pick { cells: &cells, is_most }, border, result),
         })
     }

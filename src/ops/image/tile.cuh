@@ -70,9 +70,10 @@ template <class T, int Step> INLINE void load_tile(char *tile, int chunks, int p
     char *to = tile + share.column * 16;
     const char *from = image.data + x * (int)sizeof(T);
     const int above = min(max(-region.top, 0), rows), within = max(min(rows, image.height - region.top) - above, 0);
+    const auto source_of = [&](u32 row) { return from + (region.top + above + row) * image.row_stride; };
+    if (is_inside && x < region.right && share.column % 8 == 0) share.each_row(within, [&](int row) { prefetch_to_l2(source_of(row)); });
     follow_previous_kernel();
     if (is_inside && x < region.right) {
-        const auto source_of = [&](u32 row) { return from + (region.top + above + row) * image.row_stride; };
         if (is_aligned) share.each_row(within, [&](int row) { start_chunk_copy(to + (above + row) * pitch, source_of(row)); });
         else share.in_batches<3>(within, [&](int row) { return Straddling<T, N>::fetch(source_of(row)); },
                                  [&](int row, const Straddling<T, N> &words) { words.shifted().write(to + (above + row) * pitch); });

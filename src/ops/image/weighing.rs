@@ -10,6 +10,8 @@ use crate::ops::prelude::*;
 const SOURCE: &str = cuda_source!("image.cuh", "tile.cuh", "stencil.cuh", "linear.cu");
 /// Beyond this a window no longer fits a thread's registers.
 const MAX_TILED_SIDE: usize = 33;
+/// A separable one is still quicker in a tile than by lines up to this, though no baseline has one.
+const MAX_SEPARABLE_SIDE: usize = 45;
 
 pub struct Weighing {
     pub source: Picture,
@@ -26,45 +28,61 @@ impl Weighing {
     }
 
     pub fn separable(&self, steps: &mut Steps, lines: Pair<Vec<f32>>, anchor: Pair) -> Result {
-        let Self { ref source, border, mut scale, offset, ref result } = *self;
-        let [mut row, mut column] = source.orient(lines);
-        let window = Window { size: [row.len(), column.len()], anchor: source.orient(anchor) };
-        let is_small = window.size.iter().all(|side| *side <= MAX_TILED_SIDE);
-        let stencil = Stencil::separable(source, window, DType::F32, result.dtype).filter(|_| is_small);
-        let is_box = row.iter().chain(&column).all(|weight| *weight == 1.0);
-        if !is_box || stencil.is_none() {
-            self.make_headroom(&mut row, &mut scale);
-            self.make_headroom(&mut column, &mut scale);
-        }
+        let Self { ref source, border, scale, offset, ref result } = *self;
+        let lines = source.orient(lines);
+        let window = Window { size: lines.each_ref().map(Vec::len), anchor: source.orient(anchor) };
+        let ([columns, rows], step, out) = (window.size, source.step(), type_name(result.dtype));
+        let stencil = |middle: DType, longest: usize| {
+            Stencil::separable(source, window, middle, result.dtype).filter(|_| columns.max(rows) <= longest)
+        };
+        let is_box = lines.iter().flatten().all(|weight| *weight == 1.0);
+        let ([mut row, mut column], mut raised_scale) = (lines, scale);
+        self.make_headroom(&mut row, &mut raised_scale);
+        self.make_headroom(&mut column, &mut raised_scale);
 
-        let sum = |steps: &mut Steps| lines::sum(steps, source, &window, [self.scale, offset], border, result);
-        let weigh =
-            |steps: &mut Steps| lines::weigh(steps, source, &window, [&row, &column], [scale, offset], border, result);
-        let is_small_box = is_box && source.dtype() == DType::U8 && row.len() * column.len() * 255 <= u16::MAX.into();
         let in_halves = |steps: &mut Steps, stencil: Stencil| {
-            let filter =
-                format!("SmallBox<{}, {}, {}, {}>", type_name(result.dtype), source.step(), row.len(), column.len());
+            let filter = format!("SmallBox<{out}, {step}, {columns}, {rows}>");
             // SAFETY: these are that filter's fields, and the result has the source's shape.
             unsafe { stencil.launch(steps, SOURCE, &filter, &[scale, offset], border, result) }
         };
-        let halves = Stencil::separable(source, window, DType::U16, result.dtype).filter(|_| is_small && is_small_box);
-        let ways = steps.ways().tuned_with(halves, in_halves);
-        let ways = ways.tuned(stencil.is_none() && is_box && lines::can_sum(self.scale), sum);
-        ways.tuned(stencil.is_none(), weigh).baseline(|steps| {
-            if let Some(stencil) = stencil {
-                let ([columns, rows], element, step) = (window.size, source.element(), source.step());
-                let start =
-                    format!("Separable<{element}, {}, {step}, {columns}, {rows}, {is_box}", type_name(result.dtype));
-                // SAFETY: these are that filter's weights.
-                return unsafe { self.tiled(steps, stencil, &start, scale, &[&row[..], &column].concat()) };
-            }
-            let (middle, down) =
-                (source.temporary(steps, DType::F32)?, Fold::Weigh { weights: &column, scale: 1.0, offset: 0.0 });
+        let in_tiles = |steps: &mut Steps, stencil: Stencil| {
+            let start = format!("Separable<{}, {out}, {step}, {columns}, {rows}, {is_box}", source.element());
+            let (scale, weights) =
+                if is_box { (scale, vec![1.0; columns + rows]) } else { (raised_scale, [&row[..], &column].concat()) };
+            // SAFETY: these are that filter's weights.
+            unsafe { self.tiled(steps, stencil, &start, scale, &weights) }
+        };
+        let untiled = |steps: &mut Steps| {
+            let middle = source.temporary(steps, DType::F32)?;
+            let down = Fold::Weigh { weights: &column, scale: 1.0, offset: 0.0 };
             untiled::fold(steps, source, window.line(1), down, border, &middle.view)?;
-            let (along, border) =
-                (Fold::Weigh { weights: &row, scale, offset }, border.weighed(column.iter().sum(), DType::F32));
-            untiled::fold(steps, &middle, window.line(0), along, border, result)
-        })
+            let along = Fold::Weigh { weights: &row, scale: raised_scale, offset };
+            untiled::fold(
+                steps,
+                &middle,
+                window.line(0),
+                along,
+                border.weighed(column.iter().sum(), DType::F32),
+                result,
+            )
+        };
+
+        let is_small_box = is_box && source.dtype() == DType::U8 && columns * rows * 255 <= u16::MAX.into();
+        let small = stencil(DType::F32, MAX_TILED_SIDE);
+        steps
+            .ways()
+            .tuned_with(stencil(DType::U16, MAX_TILED_SIDE).filter(|_| is_small_box), in_halves)
+            .tuned_with(stencil(DType::F32, MAX_SEPARABLE_SIDE).filter(|_| small.is_none()), in_tiles)
+            .tuned(small.is_none() && is_box && lines::can_sum(scale), |steps| {
+                lines::sum(steps, source, &window, [scale, offset], border, result)
+            })
+            .tuned(small.is_none(), |steps| {
+                lines::weigh(steps, source, &window, [&row, &column], [raised_scale, offset], border, result)
+            })
+            .baseline(|steps| match small {
+                Some(stencil) => in_tiles(steps, stencil),
+                None => untiled(steps),
+            })
     }
 
     pub fn general(&self, steps: &mut Steps, weights: &[f32], size: Pair, anchor: Pair) -> Result {
