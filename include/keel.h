@@ -2255,6 +2255,23 @@ keel_status keel_kernel_load_file(keel_client client,
                                   keel_kernel *kernel);
 
 /**
+ * Finds the one kernel in PTX or a cubin whose symbol has `part` in it, as MATLAB's CUDAKernel does. A whole name wins over
+ * a part of another, and NULL means the only kernel. The symbol is valid until this thread asks again.
+ */
+keel_status keel_kernel_find_symbol(const void *code,
+                                    size_t bytes,
+                                    const char *part,
+                                    const char **symbol);
+
+/**
+ * Reads the prototype that keel_kernel_load needs from the kernel's .cu file, without compiling it. It is valid until this
+ * thread asks again.
+ */
+keel_status keel_kernel_find_prototype(const char *path,
+                                       const char *name,
+                                       const char **prototype);
+
+/**
  * Gives a kernel's name and limits.
  */
 keel_status keel_kernel_describe(keel_kernel kernel, struct keel_kernel_info *info);
@@ -2347,6 +2364,11 @@ keel_status keel_scope_out(keel_client client, keel_scope *scope);
 keel_status keel_scope_close(keel_scope scope);
 
 /**
+ * The same for any of its open scopes: those inside it are closed first. It is for destructors, which run in any order.
+ */
+keel_status keel_scope_unwind(keel_scope scope);
+
+/**
  * Hands the scope, and the rest of its client's stack, to the calling thread. It is for work that has moved.
  */
 keel_status keel_scope_enter(keel_scope scope);
@@ -2375,6 +2397,12 @@ keel_status keel_workspace_trim(keel_client client, const char *name);
  * The same, and forgets the workspace.
  */
 keel_status keel_workspace_destroy(keel_client client, const char *name);
+
+/**
+ * Destroys the workspace now or, if it is open, when its outermost scope closes, which then waits for the device.
+ * keel_workspace_create calls that off.
+ */
+keel_status keel_workspace_retire(keel_client client, const char *name);
 
 /**
  * Gives a workspace's statistics.

@@ -1,5 +1,6 @@
 """PTX, cubin and fatbin."""
 
+import ctypes as c
 import os
 import shutil
 import struct
@@ -128,3 +129,31 @@ def test_cut_and_foreign_binaries_never_reach_the_driver(gpu, driver, tmp_path):
 def test_the_cpu_device_says_that_it_cannot(gpu):
     with refused("unsupported", "compile the kernel's CUDA C source"):
         gpu.load_kernel(PTX, "add", PROTOTYPE)
+
+
+def test_a_part_of_a_symbol_finds_it_and_a_whole_name_wins():
+    def find(part, code=PTX + b".visible .entry add_twice() { ret; } .entry _Z4typeIfEvv() { ret; }"):
+        return returned(keel.kernel_find_symbol, code, len(code), part, kind=c.c_char_p).decode()
+
+    assert [find(part) for part in ("add", "twi", "by_")] == ["add", "add_twice", "by_value"]
+    assert {find(part) for part in ("typed", "ns::typed", "EPdd")} == {"_ZN2ns5typedEPdd"}
+    assert {find(part) for part in ("type", "type<float>")} == {"_Z4typeIfEvv"}
+    for part, count in ("ad", 2), ("subtract", 0), (None, 5):
+        with refused("invalid_argument", f"{count} entries of the PTX match"):
+            find(part)
+
+
+def test_a_prototype_is_read_from_the_definition_that_is_compiled(tmp_path):
+    def find(source, name="k"):
+        (tmp_path / "k.cu").write_text(source)
+        return returned(keel.kernel_find_prototype, tmp_path / "k.cu", name, kind=c.c_char_p).decode()
+
+    assert find(SOURCE, "add") == f"({PROTOTYPE})"
+    old, new = "__global__ void k(int *x) {}\n", "__global__ void k(float *x) {}\n"
+    assert (
+        find(f"__global__ void k(float *);\n# if 0\n#ifdef A\n#else\n#endif\n{old}#else\n{new}#endif") == "(float *x)"
+    )
+    with refused("invalid_argument", "depend on the preprocessor"):
+        find(f"#ifdef A\n{old}#else\n{new}#endif")
+    with refused("invalid_argument", "no __global__ function 'k'"):
+        find(f"// {old}__global__ void mask(int *x) {{}}")

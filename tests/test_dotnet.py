@@ -136,6 +136,8 @@ def test_the_assembly_offers_the_whole_abi(target, tmp_path):
     needless = r"keel_(arg_.*|grid_.*|close|scope_close|array_unmap|access_end|status_name|mark|release_to_mark|keep)"
     # These serve C and C++ that is built with nvcc.
     needless += r"|keel_(plugin_.*|nvcc_path)"
+    # These are MATLAB's ways of naming a kernel.
+    needless += r"|keel_kernel_find_.*"
     # PinnedBuffer<T> registers a managed array, which a span cannot outlive.
     assert {name for name in unreached if not re.fullmatch(needless, name)} == {"keel_pinned_allocate"}
 

@@ -387,3 +387,27 @@ def test_eight_threads_with_a_client_each_give_the_serial_results(gpu):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(frames, range(8))) == [frames(seed) for seed in range(8)]
+
+
+def test_unwinding_closes_the_scopes_inside_and_no_others(gpu):
+    outer, middle, inner = (returned(keel.workspace_open, gpu.handle, name) for name in "abc")
+    keel.scope_unwind(middle)
+    assert gpu.current_workspace() == "a"
+    for scope in middle, inner:
+        with refused("invalid_handle", "has been closed"):
+            keel.scope_enter(scope)
+    keel.scope_close(outer)
+    assert [gpu.statistics(name).cycles for name in "abc"] == [1, 1, 1]
+
+
+def test_a_retired_workspace_goes_when_it_closes_unless_it_is_made_again(gpu):
+    with gpu.scope("kept"), gpu.scope("gone"):
+        for name in "kept", "gone":
+            keel.workspace_retire(gpu.handle, name)
+        keel.workspace_create(gpu.handle, "kept", None)
+        assert_array_equal(gpu.download(gpu.upload(np.arange(3))), np.arange(3))
+    with refused("invalid_argument", "no workspace 'gone'; it has: kept"):
+        gpu.statistics("gone")
+    keel.workspace_retire(gpu.handle, "kept")
+    with refused("invalid_argument", "it has: none"):
+        gpu.statistics("kept")

@@ -27,9 +27,6 @@ extern size_t live_handles;
 /* The recording that is under way, or 0. */
 extern keel_recording recording;
 
-/* If the handle is an open scope, closes it and those inside it: a function's onCleanups run in no set order. */
-void close_scopes_from(keel_handle handle);
-
 keel_array_info describe(keel_array array);
 
 /* These make temporaries. Every array that MATLAB holds is dense and column-major, so it takes any shape as a view. */

@@ -18,8 +18,8 @@ void check(keel_status status) {
  * workspace's cycle, or a scope that went with an outer one, is released already, but still counted. */
 static void release(keel_handle handle) {
     if (handle == recording) recording = 0;
-    close_scopes_from(handle);
-    keel_release(handle);
+    /* Only a scope with others inside it is refused so: a function's onCleanups run in no set order. */
+    if (keel_release(handle) == KEEL_ERROR_INVALID_ARGUMENT) keel_scope_unwind(handle);
     if (live_handles && --live_handles == 0) mexUnlock();
 }
 

@@ -30,6 +30,23 @@ static keel_handle load_kernel(keel_client gpu, Inputs in) {
     return kernel;
 }
 
+/* The bytes of PTX, and a part of a symbol. */
+static mxArray *find_symbol(keel_client gpu, Inputs in) {
+    const char *symbol = NULL;
+    (void)gpu;
+    require(mxIsUint8(in[0]), "a kernel's code must be bytes");
+    check(keel_kernel_find_symbol(mxGetData(in[0]), mxGetNumberOfElements(in[0]), text_from(in[1]), &symbol));
+    return create_text(symbol);
+}
+
+/* A .cu file, and a kernel's name. */
+static mxArray *find_prototype(keel_client gpu, Inputs in) {
+    const char *prototype = NULL, *name = text_from(in[1]);
+    (void)gpu;
+    check(keel_kernel_find_prototype(text_from(in[0]), name ? name : "", &prototype));
+    return create_text(prototype);
+}
+
 static mxArray *describe_parameter(keel_kernel kernel, int index) {
     keel_parameter_info info = {.size = sizeof info};
     check(keel_kernel_parameter(kernel, index, &info));
@@ -105,6 +122,8 @@ const Command kernel_commands[] = {
     {"compile", 3, .make = compile},
     {"compile_file", 3, .make = compile_file},
     {"load_kernel", 3, .make = load_kernel},
+    {"find_symbol", 2, .ask = find_symbol, .is_clientless = 1},
+    {"find_prototype", 2, .ask = find_prototype, .is_clientless = 1},
     {"describe_kernel", 1, .ask = describe_kernel},
     {"set_constant", 3, .ask = set_constant},
     {0},

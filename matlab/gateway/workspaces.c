@@ -1,17 +1,6 @@
 /* Workspaces, which go by name. */
 #include "gateway.h"
 
-enum { MAX_DEPTH = 1024 };
-/* Outermost first. */
-static keel_scope open_scopes[MAX_DEPTH];
-static int depth;
-
-void close_scopes_from(keel_handle handle) {
-    for (int level = 0; level < depth; level++)
-        if (open_scopes[level] == handle)
-            while (depth > level) keel_scope_close(open_scopes[--depth]);
-}
-
 /* The name; [initial, minimum and maximum size, overallocation, learning, its cycles, spill, ring slots]. */
 static mxArray *create_workspace(keel_client gpu, Inputs in) {
     const double *given = numbers_from(in[1], 8);
@@ -32,9 +21,8 @@ static mxArray *create_workspace(keel_client gpu, Inputs in) {
 
 static keel_handle open_workspace(keel_client gpu, Inputs in) {
     keel_scope scope = 0;
-    require(depth < MAX_DEPTH, "1024 workspace scopes are open; clear each scope before making the next");
     check(keel_workspace_open(gpu, text_from(in[0]), &scope));
-    return open_scopes[depth++] = scope;
+    return scope;
 }
 
 static mxArray *describe_workspace(keel_client gpu, Inputs in) {

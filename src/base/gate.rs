@@ -18,11 +18,11 @@ static COUNTS: Mutex<(Vec<&'static Count>, Vec<&'static Count>)> = Mutex::new((V
 struct Count(AtomicUsize);
 
 /// Gives the thread's count back when the thread ends.
-struct Tenancy;
+struct CountGuard;
 
 thread_local! {
     static COUNT: Cell<Option<&'static Count>> = const { Cell::new(None) };
-    static TENANCY: Tenancy = const { Tenancy };
+    static COUNT_GUARD: CountGuard = const { CountGuard };
 }
 
 pub struct Inside {
@@ -50,7 +50,7 @@ fn rent_count() -> &'static Count {
         all[all.len() - 1]
     });
     COUNT.set(Some(count));
-    let _ = TENANCY.try_with(|_| ());
+    let _ = COUNT_GUARD.try_with(|_| ());
     count
 }
 
@@ -74,7 +74,7 @@ impl Drop for Inside {
     }
 }
 
-impl Drop for Tenancy {
+impl Drop for CountGuard {
     fn drop(&mut self) {
         // In a forked child the lock may be held for ever.
         if let Some(mut counts) = COUNTS.try_lock_for(std::time::Duration::from_millis(10)) {

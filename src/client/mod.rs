@@ -5,7 +5,7 @@ mod recorder;
 mod warnings;
 
 pub use context::Context;
-pub use recorder::{AfterReplay, Upkeep};
+pub use recorder::{AfterReplay, ReplayHook};
 pub use warnings::{Warning, Warnings};
 
 use crate::array::{Array, ArrayRef, HostArray, Layout};

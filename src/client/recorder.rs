@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 /// What a recorded step needs done round each replay, besides a lease on its arrays.
-pub trait Upkeep: Send + Sync {
+pub trait ReplayHook: Send + Sync {
     /// Comes before the replay. The result holds the step's locks, and is called once the replay has been queued.
     fn before_replay<'a>(&'a self, call: &'a Call) -> Result<AfterReplay<'a>>;
 }
@@ -19,7 +19,7 @@ pub type AfterReplay<'a> = Box<dyn FnOnce() + 'a>;
 pub(super) struct Recorder {
     /// Stands in for the client's.
     pub queue: Arc<Queue>,
-    upkeep: RefCell<Vec<Arc<dyn Upkeep>>>,
+    replay_hooks: RefCell<Vec<Arc<dyn ReplayHook>>>,
 }
 
 impl Recorder {
@@ -42,7 +42,7 @@ impl Client {
         let mut open = self.enter()?.open;
         ensure!(open.recorder.is_none(), Busy, "this client is recording already; end or release that recording first");
         let queue = Queue::recording(Arc::default(), open.queue.generation);
-        open.recorder = Some(Recorder { queue: queue.clone(), upkeep: RefCell::default() });
+        open.recorder = Some(Recorder { queue: queue.clone(), replay_hooks: RefCell::default() });
         Ok(queue)
     }
 
@@ -62,14 +62,15 @@ impl Call<'_> {
         ArrayRef::new(Array { storage: tape.allocate(self.memory(), self.queue(), layout.bytes(), role), layout })
     }
 
-    pub fn add_upkeep(&self, upkeep: Arc<dyn Upkeep>) {
-        self.open.recorder.iter().for_each(|recorder| recorder.upkeep.borrow_mut().push(upkeep.clone()));
+    pub fn add_replay_hook(&self, hook: Arc<dyn ReplayHook>) {
+        self.open.recorder.iter().for_each(|recorder| recorder.replay_hooks.borrow_mut().push(hook.clone()));
     }
 
     /// Each once, by address, which is the order that their locks are taken in.
-    pub fn recorded_upkeep(&self) -> Vec<Arc<dyn Upkeep>> {
-        let mut all: Vec<_> = self.open.recorder.iter().flat_map(|recorder| recorder.upkeep.borrow().clone()).collect();
-        all.sort_by_key(|upkeep| Arc::as_ptr(upkeep).addr());
+    pub fn replay_hooks(&self) -> Vec<Arc<dyn ReplayHook>> {
+        let mut all: Vec<_> =
+            self.open.recorder.iter().flat_map(|recorder| recorder.replay_hooks.borrow().clone()).collect();
+        all.sort_by_key(|hook| Arc::as_ptr(hook).addr());
         all.dedup_by(|a, b| Arc::ptr_eq(a, b));
         all
     }

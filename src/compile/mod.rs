@@ -4,6 +4,7 @@ mod attempts;
 pub mod binary;
 pub mod bundle;
 pub mod cache;
+pub mod finding;
 mod headers;
 pub mod host;
 mod host_code;

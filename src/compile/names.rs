@@ -80,23 +80,37 @@ pub fn no_such_kernel(name: &str, symbols: &[String], compiler_said: Option<&Err
     }
 }
 
-/// The parameter names in each declaration of the kernel. The compiler does not tell them, and they only
-/// serve messages, so reading the text, which has no comments, is good enough.
-pub fn parameter_names(source: &str, kernel: &str) -> Vec<Vec<Option<String>>> {
+pub struct ParameterList<'a> {
+    pub text: &'a str,
+    pub has_body: bool,
+}
+
+/// That of each declaration of the kernel, in text that has no comments.
+pub fn parameter_lists<'a>(source: &'a str, kernel: &str) -> Vec<ParameterList<'a>> {
     let name = kernel.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(kernel).trim();
     let declarations = source.split("__global__").skip(1).filter_map(|rest| {
-        let head = &rest[..rest.find(['{', ';'])?];
+        let (head, tail) = rest.split_at(rest.find(['{', ';'])?);
         let after_name = head.match_indices(name).map(|(at, _)| (&head[..at], head[at + name.len()..].trim_start()));
         let mut lists = after_name.filter(|(before, _)| !before.ends_with(is_word_letter));
-        lists.find_map(|(_, after)| after.strip_prefix('(')?.trim_end().strip_suffix(')'))
+        let text = lists.find_map(|(_, after)| after.strip_prefix('(')?.trim_end().strip_suffix(')'))?;
+        Some(ParameterList { text, has_body: tail.starts_with('{') })
     });
+    declarations.collect()
+}
+
+/// The parameter names in each of those. The compiler does not tell them, and they only serve messages, so reading the
+/// text is good enough.
+pub fn parameter_names(source: &str, kernel: &str) -> Vec<Vec<Option<String>>> {
     let last_word = |parameter: &str| {
         let declarator = parameter.split(['[', '=']).next().unwrap_or(parameter);
         let words: Vec<_> =
             declarator.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty()).collect();
         (words.len() > 1 && !declarator.trim_end().ends_with('*')).then(|| words[words.len() - 1].to_owned())
     };
-    declarations.map(|list| split_parameters(list).into_iter().map(last_word).collect()).collect()
+    parameter_lists(source, kernel)
+        .iter()
+        .map(|list| split_parameters(list.text).into_iter().map(last_word).collect())
+        .collect()
 }
 
 pub fn is_word_letter(letter: char) -> bool {

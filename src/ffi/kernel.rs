@@ -1,11 +1,11 @@
 use super::array::keel_dtype;
 use super::convert::{self, Growing, Output, fill_info, fixed_text, list, optional_text, text, texts};
-use super::guard::{find_client, guard, on_client};
+use super::guard::{Lent, find_client, guard, lend, on_client};
 use super::status::*;
 use crate::base::{DType, Result, error};
-use crate::compile::Source;
 use crate::compile::binary::Binary;
 use crate::compile::signature::Kind;
+use crate::compile::{Source, finding};
 use crate::kernel::Kernel;
 use crate::runtime::{self, Object};
 use std::ffi::{c_char, c_void};
@@ -161,6 +161,41 @@ pub unsafe extern "C" fn keel_kernel_load_file(
 ) -> keel_status {
     // SAFETY: the caller's pointers are valid.
     guard(|| unsafe { load(client, Binary::from_file(convert::path(path)?)?, name, prototype, kernel) })
+}
+
+/// Finds the one kernel in PTX or a cubin whose symbol has `part` in it, as MATLAB's CUDAKernel does. A whole name wins over
+/// a part of another, and NULL means the only kernel. The symbol is valid until this thread asks again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_kernel_find_symbol(
+    code: *const c_void,
+    bytes: usize,
+    part: *const c_char,
+    symbol: *mut *const c_char,
+) -> keel_status {
+    thread_local!(static SYMBOL: Lent = Lent::default());
+    // SAFETY: the caller's pointers are valid.
+    guard(|| unsafe {
+        let (symbol, binary) = (Output::new(symbol, "symbol")?, Binary::new(list(code.cast(), bytes, "code")?)?);
+        let found = finding::symbol_with(optional_text(part, "part")?.unwrap_or_default(), binary.kernels()?)?;
+        symbol.set(lend(&SYMBOL, Some(found)).unwrap_or_default())
+    })
+}
+
+/// Reads the prototype that keel_kernel_load needs from the kernel's .cu file, without compiling it. It is valid until this
+/// thread asks again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_kernel_find_prototype(
+    path: *const c_char,
+    name: *const c_char,
+    prototype: *mut *const c_char,
+) -> keel_status {
+    thread_local!(static PROTOTYPE: Lent = Lent::default());
+    // SAFETY: the caller's pointers are valid.
+    guard(|| unsafe {
+        let prototype = Output::new(prototype, "prototype")?;
+        let found = finding::prototype_in(convert::path(path)?, text(name, "name")?)?;
+        prototype.set(lend(&PROTOTYPE, Some(&found)).unwrap_or_default())
+    })
 }
 
 /// Gives a kernel's name and limits.

@@ -1,6 +1,6 @@
 use super::array::per_axis;
 use super::convert::{self, Growing, Output, fill_info, optional_text};
-use super::guard::{Lent, find_array, find_client, guard, lend, make, on_client, release_as};
+use super::guard::{Lent, find_array, find_client, guard, guard_cleanup, lend, make, on_client, release_as};
 use super::status::*;
 use crate::base::{Result, ensure, error};
 use crate::client::Call;
@@ -155,7 +155,9 @@ fn push_scope(
     let owner = find_client(client)?;
     let id = owner.with_scopes(push)??;
     // The client is unlocked by now, since dropping a scope that was refused a handle locks it.
-    scope.set(runtime::insert(client, Object::Scope(Arc::new(Scope::new(&owner, id))))?)
+    let handle = runtime::insert(client, Object::Scope(Arc::new(Scope::new(&owner, id))))?;
+    owner.with_scopes(|scopes, _| scopes.set_handle(id, handle))?;
+    scope.set(handle)
 }
 
 fn copy_to(client: keel_client, array: keel_array, target: Target, copy: Output<keel_array>) -> Result {
@@ -222,6 +224,18 @@ pub extern "C" fn keel_scope_close(scope: keel_scope) -> keel_status {
     release_as::<Arc<Scope>>(scope, "scope")
 }
 
+/// The same for any of its open scopes: those inside it are closed first. It is for destructors, which run in any order.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_scope_unwind(scope: keel_scope) -> keel_status {
+    guard_cleanup(|| {
+        if scope == 0 {
+            return Ok(());
+        }
+        let inner = runtime::resolve::<Arc<Scope>>(scope, "scope")?.handles_within();
+        inner.into_iter().chain([scope]).try_for_each(runtime::release)
+    })
+}
+
 /// Hands the scope, and the rest of its client's stack, to the calling thread. It is for work that has moved.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_scope_enter(scope: keel_scope) -> keel_status {
@@ -275,6 +289,14 @@ pub unsafe extern "C" fn keel_workspace_trim(client: keel_client, name: *const c
 pub unsafe extern "C" fn keel_workspace_destroy(client: keel_client, name: *const c_char) -> keel_status {
     // SAFETY: the caller's pointer is valid.
     guard(|| unsafe { on_workspace(client, name, |call, name| call.scopes().destroy(name).and_then(|()| call.trim())) })
+}
+
+/// Destroys the workspace now or, if it is open, when its outermost scope closes, which then waits for the device.
+/// keel_workspace_create calls that off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_workspace_retire(client: keel_client, name: *const c_char) -> keel_status {
+    // SAFETY: the caller's pointer is valid.
+    guard(|| unsafe { on_workspace(client, name, |call, name| call.scopes().retire(call.site(), name)) })
 }
 
 /// Gives a workspace's statistics.

@@ -6,7 +6,7 @@ use crate::base::text::Bytes;
 use crate::client::{Call, Warning, Warnings};
 use crate::compile::Image;
 use crate::device::LaunchShape;
-use crate::memory::Author;
+use crate::memory::UnreadListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -82,7 +82,7 @@ impl Advice {
     }
 }
 
-impl Author for Advice {
+impl UnreadListener for Advice {
     fn result_was_unread(&self) {
         if !self.told_of_unread.swap(true, Relaxed) {
             let message = format!(

@@ -27,12 +27,12 @@ impl Hint {
 
 /// What a launch needs to know of each parameter, worked out once.
 pub struct Placement {
-    pub places: Vec<Place>,
+    pub places: Vec<ParameterSlot>,
     /// Of the whole block of arguments.
     pub bytes: usize,
 }
 
-pub struct Place {
+pub struct ParameterSlot {
     pub offset: usize,
     /// The type of number that it takes by value, if it does.
     pub number: Option<DType>,
@@ -45,7 +45,7 @@ impl Placement {
             let (size, alignment) = parameter.footprint();
             bytes = bytes.next_multiple_of(alignment) + size;
             let is_plain = !parameter.is_pointer && parameter.element.kind != Kind::Char;
-            Place { offset: bytes - size, number: parameter.element.as_dtype().filter(|_| is_plain) }
+            ParameterSlot { offset: bytes - size, number: parameter.element.as_dtype().filter(|_| is_plain) }
         };
         let places = signature.parameters.iter().map(place).collect();
         Self { places, bytes }
@@ -116,7 +116,7 @@ pub fn check_host(host: &HostArray, hint: Hint, parameter: &Parameter) -> Result
     if hint.copies_back(parameter) { host.check_writable() } else { Ok(()) }
 }
 
-/// For a parameter whose [`Place`] has no one type of number.
+/// For a parameter whose [`ParameterSlot`] has no one type of number.
 #[cold]
 pub fn scalar_type(parameter: &Parameter, scalar: Scalar) -> Result<DType> {
     check_is_value(parameter)?;

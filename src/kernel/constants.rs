@@ -2,7 +2,7 @@
 
 use super::Kernel;
 use crate::base::{Result, ensure, try_zeroed};
-use crate::client::{AfterReplay, Call, Upkeep};
+use crate::client::{AfterReplay, Call, ReplayHook};
 use crate::device::{Address, Command, Loaded, Program};
 use crate::memory::Uses;
 use parking_lot::{Mutex, MutexGuard};
@@ -25,7 +25,7 @@ impl Variables {
     }
 }
 
-impl Upkeep for Variables {
+impl ReplayHook for Variables {
     fn before_replay<'a>(&'a self, call: &'a Call) -> Result<AfterReplay<'a>> {
         let mut constants = self.lock();
         constants.prepare_launch(call, &*self.program.loaded(call.queue().generation)?)?;

@@ -177,7 +177,7 @@ impl<'a> Launch<'a> {
         if let Some(variables) = &kernel.constants {
             rarely();
             if queue.tape().is_some() {
-                call.add_upkeep(variables.clone());
+                call.add_replay_hook(variables.clone());
             } else {
                 constants.insert(variables.lock()).prepare_launch(call, loaded)?;
             }
@@ -224,7 +224,7 @@ impl<'a> Launch<'a> {
         }
         .likely()?;
         if watches {
-            lease.watch_results(&kernel.author);
+            lease.watch_results(&kernel.unread_listener);
         }
         if let Some(constants) = &mut constants {
             rarely();

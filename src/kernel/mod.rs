@@ -18,7 +18,7 @@ use crate::client::{Call, Context, Warnings};
 use crate::compile::binary::Binary;
 use crate::compile::{Image, Job, Source};
 use crate::device::{FunctionLimits, Program};
-use crate::memory::Author;
+use crate::memory::UnreadListener;
 use advice::Advice;
 use arguments::Placement;
 use constants::Variables;
@@ -31,7 +31,7 @@ pub struct Kernel {
     constants: Option<Arc<Variables>>,
     advice: Arc<Advice>,
     /// The same object, as storages know it.
-    author: Arc<dyn Author>,
+    unread_listener: Arc<dyn UnreadListener>,
 }
 
 impl Kernel {
@@ -65,7 +65,7 @@ impl Kernel {
         let placement = Placement::of(&program.image.signature);
         Self {
             constants: program.image.has_state().then(|| Arc::new(Variables::new(program.clone()))),
-            author: advice.clone(),
+            unread_listener: advice.clone(),
             advice,
             placement,
             program,

@@ -36,13 +36,13 @@ impl<'a> Operand<'a> {
 }
 
 /// A kernel that wants to hear when none of a launch's results was ever read.
-pub trait Author: Send + Sync {
+pub trait UnreadListener: Send + Sync {
     fn result_was_unread(&self);
 }
 
 /// Shared by the storages that one launch wrote.
 pub(super) struct Watch {
-    author: Arc<dyn Author>,
+    unread_listener: Arc<dyn UnreadListener>,
     is_read: AtomicBool,
 }
 
@@ -55,7 +55,7 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         if !*self.is_read.get_mut() {
-            self.author.result_was_unread();
+            self.unread_listener.result_was_unread();
         }
     }
 }
@@ -64,7 +64,7 @@ pub struct Lease<'a> {
     queue: &'a Arc<Queue>,
     held: SmallVec<[Held<'a>; 4]>,
     began_at: u64,
-    author: Option<&'a Arc<dyn Author>>,
+    unread_listener: Option<&'a Arc<dyn UnreadListener>>,
 }
 
 struct Held<'a> {
@@ -76,7 +76,7 @@ struct Held<'a> {
 impl<'a> Lease<'a> {
     #[inline]
     pub fn new(queue: &'a Arc<Queue>) -> Self {
-        Self { queue, held: SmallVec::new(), began_at: u64::MAX, author: None }
+        Self { queue, held: SmallVec::new(), began_at: u64::MAX, unread_listener: None }
     }
 
     /// Takes all of the operands, once. An error comes with the position of the one that it is about.
@@ -148,9 +148,9 @@ impl<'a> Lease<'a> {
         &mut held.expect("the storage is one of the operands").state
     }
 
-    /// Tells `author` if all that this lease wrote is freed without being read.
-    pub fn watch_results(&mut self, author: &'a Arc<dyn Author>) {
-        self.author = Some(author);
+    /// Tells `unread_listener` if all that this lease wrote is freed without being read.
+    pub fn watch_results(&mut self, unread_listener: &'a Arc<dyn UnreadListener>) {
+        self.unread_listener = Some(unread_listener);
     }
 }
 
@@ -190,18 +190,24 @@ impl Drop for Lease<'_> {
         for Held { operand, state, .. } in &mut self.held {
             state.record(self.queue, operand.access);
 
-            let author = self.author.filter(|_| operand.access != Access::Read);
-            let is_watched_for =
-                |watch: &Arc<Watch>, author| Arc::ptr_eq(&watch.author, author) && !watch.is_read.load(Relaxed);
-            let keeps_watch =
-                state.watch.as_ref().zip(author).is_some_and(|(watch, author)| is_watched_for(watch, author));
+            let unread_listener = self.unread_listener.filter(|_| operand.access != Access::Read);
+            let is_watched_for = |watch: &Arc<Watch>, unread_listener| {
+                Arc::ptr_eq(&watch.unread_listener, unread_listener) && !watch.is_read.load(Relaxed)
+            };
+            let keeps_watch = state
+                .watch
+                .as_ref()
+                .zip(unread_listener)
+                .is_some_and(|(watch, unread_listener)| is_watched_for(watch, unread_listener));
             if keeps_watch || matches!(operand.access, Access::Write | Access::Overwrite) {
                 continue;
             }
             state.mark_read();
-            let watch_for =
-                |author: &Arc<dyn Author>| Arc::new(Watch { author: author.clone(), is_read: false.into() });
-            state.watch = author.map(|author| new_watch.get_or_insert_with(|| watch_for(author)).clone());
+            let watch_for = |unread_listener: &Arc<dyn UnreadListener>| {
+                Arc::new(Watch { unread_listener: unread_listener.clone(), is_read: false.into() })
+            };
+            state.watch = unread_listener
+                .map(|unread_listener| new_watch.get_or_insert_with(|| watch_for(unread_listener)).clone());
         }
     }
 }

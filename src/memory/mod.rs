@@ -20,7 +20,7 @@ mod uses;
 
 pub use backing::Backing;
 pub use foreign::{Export, Loan};
-pub use lease::{Access, Author, Lease, Operand};
+pub use lease::{Access, Lease, Operand, UnreadListener};
 pub use mirror::{Freshness, Mapping};
 pub use pinned::Pinned;
 pub use queue::Queue;

@@ -21,7 +21,7 @@ impl BlobCount {
     /// The slot's frame must be done.
     pub fn read(self, slot: &Slot) -> i32 {
         let results = slot.results.as_ref().expect("the count is downloaded");
-        // SAFETY: the plan put an aligned i32 there, and the device has finished writing it.
+        // SAFETY: the schedule put an aligned i32 there, and the device has finished writing it.
         unsafe { results.start().add(self.offset).cast::<i32>().read() }
     }
 }

@@ -6,9 +6,9 @@
 mod blobs;
 mod frames;
 mod packing;
-mod plan;
 mod recording;
 mod replay;
+mod schedule;
 mod slot;
 mod statistics;
 mod submit;
@@ -26,7 +26,7 @@ use crate::client::{Call, Context};
 use blobs::OverflowCheck;
 use frames::Frames;
 use parking_lot::Mutex;
-use plan::Plan;
+use schedule::Schedule;
 use slot::{Slot, Temporaries};
 use std::sync::Arc;
 use watcher::Watcher;
@@ -38,11 +38,11 @@ pub struct Pipeline(Arc<Engine>);
 
 pub struct Engine {
     watcher: Watcher,
-    // Dropped before the plan, because that waits for the frames in flight.
+    // Dropped before the schedule, because that waits for the frames in flight.
     frames: Arc<Frames>,
     /// Held throughout a submit, which puts frames in one order.
     temporaries: Mutex<Temporaries>,
-    plan: Plan,
+    schedule: Schedule,
     context: Arc<Context>,
     slots: usize,
     when_busy: WhenBusy,
@@ -50,12 +50,20 @@ pub struct Engine {
 
 impl Pipeline {
     /// Gets all of its device memory, and builds every graph, now.
-    fn new(call: &Call, plan: Plan, slots: usize, when_busy: WhenBusy) -> Result<Self> {
+    fn new(call: &Call, schedule: Schedule, slots: usize, when_busy: WhenBusy) -> Result<Self> {
         let (context, mut temporaries) = (call.shared_context(), Temporaries::default());
-        let made = (0..slots).map(|_| Slot::new(&context, &plan, &mut temporaries)).collect::<Result<_>>()?;
-        let overflow = OverflowCheck::new(&plan.blob_counts, call.warnings.clone());
+        let made = (0..slots).map(|_| Slot::new(&context, &schedule, &mut temporaries)).collect::<Result<_>>()?;
+        let overflow = OverflowCheck::new(&schedule.blob_counts, call.warnings.clone());
         let (frames, temporaries) = (Arc::new(Frames::new(made, overflow)), Mutex::new(temporaries));
-        Ok(Self(Arc::new(Engine { watcher: Watcher::default(), frames, temporaries, plan, context, slots, when_busy })))
+        Ok(Self(Arc::new(Engine {
+            watcher: Watcher::default(),
+            frames,
+            temporaries,
+            schedule,
+            context,
+            slots,
+            when_busy,
+        })))
     }
 
     pub fn engine(&self) -> Arc<Engine> {
@@ -67,11 +75,11 @@ impl Pipeline {
     }
 
     pub fn temporary_bytes(&self) -> usize {
-        self.0.plan.temporary_bytes
+        self.0.schedule.temporary_bytes
     }
 
     pub fn device_bytes(&self) -> usize {
-        self.temporary_bytes() + self.slots() * self.0.plan.frame_bytes
+        self.temporary_bytes() + self.slots() * self.0.schedule.frame_bytes
     }
 
     pub fn statistics(&self) -> Statistics {

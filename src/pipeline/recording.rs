@@ -1,6 +1,6 @@
 //! A recording under way: its inputs and outputs, and its end.
 
-use super::plan::{Output, Plan};
+use super::schedule::{Output, Schedule};
 use super::{Pipeline, WhenBusy};
 use crate::array::{ArrayRef, Layout};
 use crate::base::{Result, ensure, error};
@@ -72,8 +72,8 @@ impl Recording {
                         *array = whole;
                     }
                 }
-                let plan = Plan::new(tape.lock().clone(), &inputs, &outputs, call.recorded_upkeep())?;
-                Pipeline::new(&call, plan, slots, when_busy)
+                let schedule = Schedule::new(tape.lock().clone(), &inputs, &outputs, call.replay_hooks())?;
+                Pipeline::new(&call, schedule, slots, when_busy)
             };
             let built = { build }();
             *tape.lock() = before;

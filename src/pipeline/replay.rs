@@ -1,12 +1,12 @@
-//! A plan's steps with one slot's addresses and values in them: as a graph where the device has those.
+//! A schedule's steps with one slot's addresses and values in them: as a graph where the device has those.
 
-use super::plan::{Input, Place, Plan};
+use super::schedule::{BufferLocation, Input, Schedule};
 use crate::base::Result;
 use crate::client::Call;
 use crate::device::{Address, Command, Graph, LoadedRef};
 use crate::memory::tape::{Action, Step};
 
-/// Where a plan's places are.
+/// Where a schedule's places are.
 #[derive(Clone, PartialEq)]
 pub struct Addresses {
     pub frame: Address,
@@ -47,35 +47,35 @@ fn command<'a>(step: &'a Step, loaded: &'a Option<LoadedRef>, arguments: &'a [u8
 }
 
 impl Replay {
-    pub fn new(call: &Call, plan: &Plan, addresses: Addresses) -> Result<Self> {
+    pub fn new(call: &Call, schedule: &Schedule, addresses: Addresses) -> Result<Self> {
         let bind = |step: &Step| {
             let mut arguments = step.arguments.clone();
             for pointer in &step.pointers {
-                let start = match plan.places[pointer.buffer].expect("a step uses it") {
-                    Place::InFrame(offset) => addresses.frame + offset as u64,
-                    Place::Temporary(offset) => addresses.temporaries + offset as u64,
-                    Place::Existing(number) => addresses.existing[number],
+                let start = match schedule.places[pointer.buffer].expect("a step uses it") {
+                    BufferLocation::InFrame(offset) => addresses.frame + offset as u64,
+                    BufferLocation::Temporary(offset) => addresses.temporaries + offset as u64,
+                    BufferLocation::Existing(number) => addresses.existing[number],
                 };
                 arguments[pointer.at..][..8].copy_from_slice(&(start + pointer.offset).to_ne_bytes());
             }
             arguments
         };
-        let arguments: Vec<Vec<u8>> = plan.steps.iter().map(bind).collect();
-        let loaded = plan.steps.iter().map(|step| load(call, step)).collect::<Result<Vec<_>>>()?;
+        let arguments: Vec<Vec<u8>> = schedule.steps.iter().map(bind).collect();
+        let loaded = schedule.steps.iter().map(|step| load(call, step)).collect::<Result<Vec<_>>>()?;
         let commands: Vec<_> =
-            (0..loaded.len()).map(|at| command(&plan.steps[at], &loaded[at], &arguments[at])).collect();
+            (0..loaded.len()).map(|at| command(&schedule.steps[at], &loaded[at], &arguments[at])).collect();
         // SAFETY: the arguments were checked when they were recorded.
         let graph = if commands.is_empty() { None } else { unsafe { call.memory().device.graph(&commands) }? };
         Ok(Self { addresses, arguments, graph })
     }
 
     /// Gives an input's bytes to every kernel that takes it by value.
-    pub fn set_value(&mut self, call: &Call, plan: &Plan, input: &Input, bytes: &[u8]) -> Result {
+    pub fn set_value(&mut self, call: &Call, schedule: &Schedule, input: &Input, bytes: &[u8]) -> Result {
         for &(index, at) in &input.by_value {
             if self.arguments[index][at..].starts_with(bytes) {
                 continue;
             }
-            let (step, mut changed) = (&plan.steps[index], self.arguments[index].clone());
+            let (step, mut changed) = (&schedule.steps[index], self.arguments[index].clone());
             changed[at..][..bytes.len()].copy_from_slice(bytes);
             if let Some(graph) = &mut self.graph {
                 // SAFETY: it is the same launch, with another value of a parameter's type.
@@ -88,11 +88,11 @@ impl Replay {
 
     /// # Safety
     /// All that its addresses name must stay valid until it has run.
-    pub unsafe fn submit(&self, call: &Call, plan: &Plan) -> Result {
+    pub unsafe fn submit(&self, call: &Call, schedule: &Schedule) -> Result {
         // SAFETY: the caller's promise.
         let submit = |command: &Command| unsafe { call.queue().submit(command) };
         let Some(graph) = &self.graph else {
-            let mut steps = plan.steps.iter().zip(&self.arguments);
+            let mut steps = schedule.steps.iter().zip(&self.arguments);
             return steps.try_for_each(|(step, arguments)| submit(&command(step, &load(call, step)?, arguments)));
         };
         submit(&Command::Replay { graph: &**graph })

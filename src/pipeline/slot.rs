@@ -1,7 +1,7 @@
 //! All that one frame in flight needs. After a reset a slot is not mended, but replaced.
 
-use super::plan::{Field, Plan};
 use super::replay::{Addresses, Replay};
+use super::schedule::{Field, Schedule};
 use crate::base::Result;
 use crate::client::{Call, Client, Context};
 use crate::device::Address;
@@ -35,7 +35,7 @@ pub struct InputState {
 }
 
 impl Slot {
-    pub fn new(context: &Arc<Context>, plan: &Plan, shared: &mut Temporaries) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, schedule: &Schedule, shared: &mut Temporaries) -> Result<Self> {
         let client = Arc::new(Client::private(context.clone())?);
         let call = client.enter()?;
         let (memory, queue) = (call.memory(), call.queue().clone());
@@ -44,34 +44,34 @@ impl Slot {
             |bytes| Storage::allocate(memory, &queue, bytes).and_then(|made| queue.synchronize().map(|()| made));
         shared.0.take_if(|(generation, _)| *generation != queue.generation);
         let temporaries =
-            shared.0.clone().map_or_else(|| allocate(plan.temporary_bytes), |(_, storage)| Ok(storage))?;
+            shared.0.clone().map_or_else(|| allocate(schedule.temporary_bytes), |(_, storage)| Ok(storage))?;
         shared.0 = Some((queue.generation, temporaries.clone()));
-        let own = allocate(plan.frame_bytes)?;
+        let own = allocate(schedule.frame_bytes)?;
         let mut slot = Self {
             client: client.clone(),
             address: own.address(queue.generation)?,
             _memory: own,
             temporaries,
             replay: None,
-            results: (plan.download_bytes > 0)
-                .then(|| memory.pinned.allocate_for_transfers(plan.download_bytes))
+            results: (schedule.download_bytes > 0)
+                .then(|| memory.pinned.allocate_for_transfers(schedule.download_bytes))
                 .transpose()?,
-            inputs: plan.inputs.iter().map(|_| InputState::default()).collect(),
+            inputs: schedule.inputs.iter().map(|_| InputState::default()).collect(),
             queue,
         };
-        slot.replay(&call, plan, &plan.lease_existing(&call)?)?;
+        slot.replay(&call, schedule, &schedule.lease_existing(&call)?)?;
         Ok(slot)
     }
 
-    /// It is built again if an array that the plan uses has moved. The lease holds those.
-    pub fn replay(&mut self, call: &Call, plan: &Plan, lease: &Lease) -> Result<&mut Replay> {
+    /// It is built again if an array that the schedule uses has moved. The lease holds those.
+    pub fn replay(&mut self, call: &Call, schedule: &Schedule, lease: &Lease) -> Result<&mut Replay> {
         let addresses = Addresses {
             frame: self.address,
             temporaries: self.temporaries.address(self.queue.generation)?,
             existing: lease.addresses().collect(),
         };
         let kept = self.replay.take().filter(|replay| replay.addresses == addresses);
-        Ok(self.replay.insert(kept.map_or_else(|| Replay::new(call, plan, addresses), Ok)?))
+        Ok(self.replay.insert(kept.map_or_else(|| Replay::new(call, schedule, addresses), Ok)?))
     }
 
     pub fn address_of(&self, field: &Field) -> Address {

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::frames::{Frame, Stage};
-use super::plan::Input;
+use super::schedule::Input;
 use super::slot::Slot;
 use super::ticket::Ticket;
 use crate::array::{ArrayRef, HostArray, Layout, Scalar};
@@ -62,7 +62,7 @@ impl Engine {
         stamp: u64,
         waits_for_input: bool,
     ) -> Result<Option<Ticket>> {
-        let (submitted, inputs) = (Instant::now(), &self.plan.inputs);
+        let (submitted, inputs) = (Instant::now(), &self.schedule.inputs);
         let (wanted, given) = (inputs.len(), arguments.len());
         ensure!(wanted == given, InvalidArgument, "the pipeline has {wanted} inputs, but {given} were given");
         for (at, (argument, input)) in arguments.iter().zip(inputs).enumerate() {
@@ -72,7 +72,7 @@ impl Engine {
 
         let mut temporaries = self.temporaries.lock();
         let generation = self.context.memory.device.generation()?;
-        let slot = turn.renewed(generation, || Slot::new(&self.context, &self.plan, &mut temporaries))?;
+        let slot = turn.renewed(generation, || Slot::new(&self.context, &self.schedule, &mut temporaries))?;
         let (client, (number, previous)) = (slot.client.clone(), self.frames.next());
         let call = client.enter()?;
         let mut submission = Submission { engine: self, call: &call, slot, arguments, borrowed: SmallVec::new() };
@@ -116,7 +116,7 @@ impl Submission<'_> {
     }
 
     fn upload(&mut self) -> Result {
-        let inputs = self.engine.plan.inputs.iter().enumerate();
+        let inputs = self.engine.schedule.inputs.iter().enumerate();
         for (at, input) in inputs.filter(|(_, input)| input.is_in_memory && !input.field.layout.is_empty()) {
             self.upload_one(at, input).map_err(|error| error.about(format_args!("inputs[{at}]")))?;
         }
@@ -156,27 +156,31 @@ impl Submission<'_> {
     }
 
     fn compute(&mut self) -> Result {
-        let Self { engine: Engine { plan, .. }, call, slot, arguments, .. } = self;
-        let after_replay = plan.upkeep.iter().map(|upkeep| upkeep.before_replay(call));
+        let Self { engine: Engine { schedule, .. }, call, slot, arguments, .. } = self;
+        let after_replay = schedule.replay_hooks.iter().map(|hook| hook.before_replay(call));
         let after_replay = after_replay.collect::<Result<Vec<_>>>()?;
-        let lease = plan.lease_existing(call)?;
-        let replay = slot.replay(call, plan, &lease)?;
-        for (input, argument) in plan.inputs.iter().zip(*arguments).filter(|(input, _)| !input.by_value.is_empty()) {
+        let lease = schedule.lease_existing(call)?;
+        let replay = slot.replay(call, schedule, &lease)?;
+        for (input, argument) in schedule.inputs.iter().zip(*arguments).filter(|(input, _)| !input.by_value.is_empty())
+        {
             let (Argument::Number(number), dtype) = (argument, input.field.layout.dtype) else {
                 return Err(error!(Internal, "an input that is passed by value is no number"));
             };
-            replay.set_value(call, plan, input, &number.encode(dtype)?.to_le_bytes()[..dtype.size()])?;
+            replay.set_value(call, schedule, input, &number.encode(dtype)?.to_le_bytes()[..dtype.size()])?;
         }
         // SAFETY: the lease holds the arrays from before the recording, and the slot the rest.
-        unsafe { replay.submit(call, plan) }?;
+        unsafe { replay.submit(call, schedule) }?;
         after_replay.into_iter().for_each(|finish| finish());
         Ok(())
     }
 
     fn download(&mut self) -> Result {
         let Some(results) = &self.slot.results else { return Ok(()) };
-        let command =
-            Command::Download { from: self.slot.address, to: results.start(), bytes: self.engine.plan.download_bytes };
+        let command = Command::Download {
+            from: self.slot.address,
+            to: results.start(),
+            bytes: self.engine.schedule.download_bytes,
+        };
         Counter::Downloads.increment();
         // SAFETY: the slot has that many bytes on each side, and keeps them until its queue is done.
         unsafe { self.call.queue().submit(&command) }

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::frames::{Frame, Stage};
-use super::plan::Field;
+use super::schedule::Field;
 use crate::array::{Array, ArrayRef, HostArray, Layout};
 use crate::base::os::Signal;
 use crate::base::patience::Patience;
@@ -69,7 +69,7 @@ impl Ticket {
 
     /// Waits for the frame. Returns where the output's first element is, and stays while the ticket lives.
     pub fn on_host(&self, name: &str) -> Result<(*mut u8, Layout)> {
-        let output = self.engine.plan.output(name)?;
+        let output = self.engine.schedule.output(name)?;
         ensure!(
             !output.stays_on_device,
             InvalidArgument,
@@ -82,7 +82,7 @@ impl Ticket {
     }
 
     pub fn read(&self, name: &str, host: &HostArray) -> Result {
-        let layout = &self.engine.plan.output(name)?.place.layout;
+        let layout = &self.engine.schedule.output(name)?.place.layout;
         layout.check_matches(&format!("output '{name}'"), &host.layout, "host")?;
         host.check_writable().map_err(|error| error.about("host"))?;
         let (packed, _) = self.on_host(name)?;
@@ -93,13 +93,13 @@ impl Ticket {
 
     /// Waits for the frame. Returns how many blobs it had for the table that the output is, or was computed from.
     pub fn blob_count(&self, name: &str) -> Result<i32> {
-        let count = self.engine.plan.blob_count(name)?;
+        let count = self.engine.schedule.blob_count(name)?;
         self.wait(Stage::Done, None).map(|()| count.read(self.frame.turn.slot()))
     }
 
     /// Waits for the frame. The array holds the frame's slot, so it can never show another frame.
     pub fn on_device(&self, name: &str) -> Result<ArrayRef> {
-        let field = self.engine.plan.output(name)?.place;
+        let field = self.engine.schedule.output(name)?.place;
         self.wait(Stage::Done, None)?;
         let slot = self.frame.turn.slot();
         let (address, generation) = (slot.address_of(&field), slot.queue.generation);

@@ -93,6 +93,12 @@ impl Scope {
         })
     }
 
+    /// Those of the scopes inside it, innermost first.
+    pub fn handles_within(&self) -> Vec<u64> {
+        let within = |client: Arc<Client>| client.with_scopes(|scopes, _| scopes.handles_within(self.id)).ok();
+        self.client.upgrade().and_then(within).unwrap_or_default()
+    }
+
     pub fn close(&self) -> Result {
         self.with_scopes(|scopes, site| scopes.check_innermost(self.id).map(|()| scopes.close(site, self.id)))?;
         self.is_closed.store(true, Relaxed);

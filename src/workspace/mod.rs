@@ -2,19 +2,19 @@
 
 mod arena;
 pub mod config;
-mod plan;
 mod scopes;
+mod sizing;
 
 pub use arena::Site;
-pub use plan::Statistics;
 pub use scopes::{ScopeId, Scopes, Target};
+pub use sizing::Statistics;
 
 use crate::array::{Array, ArrayRef, Layout};
 use crate::base::{Result, ensure, error, logging, rarely, text::Bytes};
 use crate::memory::{Attachment, StorageRef};
 use arena::Arena;
 use config::{Config, Debug, Placement};
-use plan::{PATIENCE_WHILE_OFF, Place, Plan};
+use sizing::{PATIENCE_WHILE_OFF, Provision, Sizing};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -50,7 +50,7 @@ pub struct Summary {
 pub struct Workspace {
     summary: Arc<Summary>,
     handles: &'static dyn Handles,
-    plan: Plan,
+    sizing: Sizing,
     arena: Option<Arena>,
     /// Oldest first.
     live: VecDeque<Member>,
@@ -64,6 +64,7 @@ pub struct Workspace {
     depth: u32,
     /// While it is open: the position of the workspace that was opened last before it.
     parent: Option<usize>,
+    ends_when_closed: bool,
 }
 
 struct Member {
@@ -82,13 +83,25 @@ impl Workspace {
             bytes: 0.into(),
         });
         handles.add_workspace(summary.clone());
-        let (live, spare, retired) = Default::default();
-        let plan = Plan::new(config);
-        Self { summary, handles, plan, arena: None, live, spare, retired, apart_bytes: 0, depth: 0, parent: None }
+        let (live, spare, retired, ends_when_closed) = Default::default();
+        let sizing = Sizing::new(config);
+        Self {
+            summary,
+            handles,
+            sizing,
+            arena: None,
+            live,
+            spare,
+            retired,
+            apart_bytes: 0,
+            depth: 0,
+            parent: None,
+            ends_when_closed,
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
-        self.plan.statistics
+        self.sizing.statistics
     }
 
     pub fn reserved_bytes(&self) -> u64 {
@@ -102,7 +115,7 @@ impl Workspace {
     }
 
     pub fn enable(&mut self, on: bool) {
-        self.plan.off_count = (!on).then(|| self.plan.off_count.unwrap_or(0));
+        self.sizing.off_count = (!on).then(|| self.sizing.off_count.unwrap_or(0));
     }
 
     fn check_closed(&self) -> Result {
@@ -113,17 +126,17 @@ impl Workspace {
     /// Ends learning now, at the peak so far.
     pub fn initialize(&mut self, site: Site) -> Result {
         self.check_closed()?;
-        self.plan.learn();
+        self.sizing.learn();
         self.fit_arena(site)
     }
 
     /// Expires every array, frees all memory, and starts learning again.
     pub fn trim(&mut self, site: Site) -> Result {
         self.check_closed()?;
-        self.expire(site, self.plan.statistics.cycles);
+        self.expire(site, self.sizing.statistics.cycles);
         self.retired.clear();
         self.drop_arena();
-        self.plan.forget();
+        self.sizing.forget();
         Ok(())
     }
 
@@ -133,11 +146,11 @@ impl Workspace {
             return;
         }
         self.parent = parent;
-        if let Some(cycle) = self.plan.cycle_coming_round() {
+        if let Some(cycle) = self.sizing.cycle_coming_round() {
             self.expire(site, cycle);
         }
         self.retired.clear();
-        self.plan.open();
+        self.sizing.open();
         self.fit_arena_or_spill(site);
     }
 
@@ -146,12 +159,12 @@ impl Workspace {
         if self.depth > 0 {
             return;
         }
-        if self.plan.config.ring_slots.is_none() {
-            self.expire(site, self.plan.cycle());
+        if self.sizing.config.ring_slots.is_none() {
+            self.expire(site, self.sizing.cycle());
         }
-        self.plan.close();
+        self.sizing.close();
         // Replacing pinned memory waits for the device, so that is left to the next open.
-        if self.plan.config.placement == Placement::Device || self.arena.is_none() {
+        if self.sizing.config.placement == Placement::Device || self.arena.is_none() {
             self.fit_arena_or_spill(site);
         }
     }
@@ -161,31 +174,31 @@ impl Workspace {
             log::warn!(
                 "workspace '{}' cannot grow, and keeps {}: {error}",
                 self.summary.name,
-                Bytes(self.plan.statistics.size)
+                Bytes(self.sizing.statistics.size)
             );
         }
     }
 
-    /// Makes the arena what the plan says. If there is no memory for that, the plan settles for what there is.
+    /// Makes the arena what the sizing says. If there is no memory for that, the sizing settles for what there is.
     fn fit_arena(&mut self, site: Site) -> Result {
         let old_size = self.arena.as_ref().map_or(0, |arena| arena.size);
-        if old_size == self.plan.statistics.size && self.arena.as_ref().is_none_or(|arena| arena.is_mapped(site)) {
+        if old_size == self.sizing.statistics.size && self.arena.as_ref().is_none_or(|arena| arena.is_mapped(site)) {
             return Ok(());
         }
         // The old one goes first, since there may not be room for both.
         self.drop_arena();
         self.build_arena(site).inspect_err(|_| {
-            self.plan.settle_for(old_size);
+            self.sizing.settle_for(old_size);
             if self.build_arena(site).is_err() {
-                self.plan.settle_for(0);
+                self.sizing.settle_for(0);
             }
         })
     }
 
     fn build_arena(&mut self, site: Site) -> Result {
-        let size = self.plan.statistics.size;
+        let size = self.sizing.statistics.size;
         self.arena =
-            (size > 0).then(|| Arena::new(site, &self.plan.config, size, self.plan.arena_bytes())).transpose()?;
+            (size > 0).then(|| Arena::new(site, &self.sizing.config, size, self.sizing.arena_bytes())).transpose()?;
         self.publish_bytes();
         Ok(())
     }
@@ -231,16 +244,17 @@ impl Workspace {
     /// The quick way, which touches no device. `None` sends the caller to [`allocate`](Self::allocate).
     #[inline(always)]
     fn reuse(&mut self, layout: &Layout) -> Option<ArrayRef> {
-        let request = self.plan.request(layout.bytes() as u64, layout.dtype.size() as u64)?;
-        let (Place::Arena(offset), Debug::Off, Some(arena)) = (request.place, self.plan.config.debug, &self.arena)
+        let request = self.sizing.request(layout.bytes() as u64, layout.dtype.size() as u64)?;
+        let (Provision::Arena(offset), Debug::Off, Some(arena)) =
+            (request.place, self.sizing.config.debug, &self.arena)
         else {
             return None;
         };
-        let (mut array, cycle) = (self.spare.pop()?, self.plan.cycle());
+        let (mut array, cycle) = (self.spare.pop()?, self.sizing.cycle());
         let parts = ArrayRef::get_mut(&mut array)?;
         StorageRef::get_mut(&mut parts.storage)?.reuse(arena.start + offset as usize, layout.bytes(), cycle);
         parts.layout = *layout;
-        self.plan.commit(request);
+        self.sizing.commit(request);
         self.live.push_back(Member { array: array.clone(), cycle, apart_bytes: 0 });
         Some(array)
     }
@@ -253,8 +267,8 @@ impl Workspace {
         layout: Layout,
         prepare: impl FnOnce(ArrayRef) -> Result<ArrayRef>,
     ) -> Result<ArrayRef> {
-        let (bytes, Statistics { size, offset, .. }) = (layout.bytes(), self.plan.statistics);
-        let request = self.plan.request(bytes as u64, layout.dtype.size() as u64).ok_or_else(|| {
+        let (bytes, Statistics { size, offset, .. }) = (layout.bytes(), self.sizing.statistics);
+        let request = self.sizing.request(bytes as u64, layout.dtype.size() as u64).ok_or_else(|| {
             error!(
                 OutOfMemory,
                 "workspace '{}' is full: {layout} needs {bytes} bytes, and {} of its {size} are left. Give it a larger size, or a \
@@ -264,24 +278,27 @@ impl Workspace {
             )
         })?;
         let (storage, apart_bytes) = match (request.place, &self.arena) {
-            (Place::Arena(offset), Some(arena)) => {
+            (Provision::Arena(offset), Some(arena)) => {
                 // This part will become a spare in its turn, so it takes the place of one.
                 self.spare.pop();
                 (arena.part(site, offset, bytes), 0)
             }
-            _ => (arena::apart(site, &self.plan.config, bytes)?, bytes as u64),
+            _ => (arena::apart(site, &self.sizing.config, bytes)?, bytes as u64),
         };
-        let cycle = self.plan.cycle();
+        let cycle = self.sizing.cycle();
         storage.attach(Attachment { workspace: self.summary.id, cycle }, &self.summary.name);
         let array = prepare(ArrayRef::new(Array { storage, layout }))?;
 
-        self.plan.commit(request);
+        self.sizing.commit(request);
         self.live.push_back(Member { array: array.clone(), cycle, apart_bytes });
         self.apart_bytes += apart_bytes;
         self.publish_bytes();
-        if self.plan.config.debug == Debug::Log {
-            let place =
-                if let Place::Arena(offset) = request.place { format!("at offset {offset}") } else { "apart".into() };
+        if self.sizing.config.debug == Debug::Log {
+            let place = if let Provision::Arena(offset) = request.place {
+                format!("at offset {offset}")
+            } else {
+                "apart".into()
+            };
             logging::trace(format_args!(
                 "workspace '{}', cycle {cycle}: {layout}, {bytes} bytes, {place}",
                 self.summary.name
@@ -292,7 +309,7 @@ impl Workspace {
 
     /// What to say, if the allocation just made is the one that tries its patience.
     fn complaint(&self) -> Option<String> {
-        (self.plan.off_count == Some(PATIENCE_WHILE_OFF)).then(|| {
+        (self.sizing.off_count == Some(PATIENCE_WHILE_OFF)).then(|| {
             format!(
                 "workspace '{}' has been switched off for {PATIENCE_WHILE_OFF} allocations, each of which went to the driver. \
                  Switch it on again with keel_workspace_enable.",

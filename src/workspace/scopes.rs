@@ -29,6 +29,8 @@ pub struct Scopes {
 
 struct Scope {
     id: ScopeId,
+    /// What the host knows it by.
+    handle: u64,
     /// Its position in `workspaces`; `None` for a scope-out.
     workspace: Option<usize>,
     is_borrow: bool,
@@ -76,12 +78,13 @@ impl Scopes {
     /// Finds the workspace, or makes it. With a configuration, one that exists must have the same.
     pub fn find_or_create(&mut self, site: Site, name: &str, config: Option<Config>) -> Result<usize> {
         if let Some(position) = self.find(name) {
-            let is_same = config.is_none_or(|config| config == self.workspaces[position].plan.config);
+            let is_same = config.is_none_or(|config| config == self.workspaces[position].sizing.config);
             ensure!(
                 is_same,
                 InvalidArgument,
                 "workspace '{name}' exists with other options; destroy it first, or use another name"
             );
+            self.workspaces[position].ends_when_closed &= config.is_none();
             return Ok(position);
         }
         let config = config.unwrap_or_default();
@@ -101,11 +104,29 @@ impl Scopes {
     pub fn destroy(&mut self, name: &str) -> Result {
         let position = self.position(name)?;
         self.workspaces[position].check_closed().map_err(blame(name))?;
-        self.by_name.remove(name);
-        self.by_id.remove(&self.workspaces[position].summary.id);
-        self.workspaces[position] = Workspace::new("", &self.owner, Config::default(), &NoHandles);
-        self.vacant.push(position);
+        self.forget(position);
         Ok(())
+    }
+
+    /// Destroys it once it is closed.
+    pub fn retire(&mut self, site: Site, name: &str) -> Result {
+        let position = self.position(name)?;
+        self.workspaces[position].ends_when_closed = true;
+        self.end_if_retired(site, position)
+    }
+
+    fn end_if_retired(&mut self, site: Site, position: usize) -> Result {
+        let Workspace { ends_when_closed: true, depth: 0, .. } = self.workspaces[position] else { return Ok(()) };
+        self.forget(position);
+        site.queue.synchronize().and_then(|()| site.memory.trim(0))
+    }
+
+    fn forget(&mut self, position: usize) {
+        let empty = Workspace::new("", &self.owner, Config::default(), &NoHandles);
+        let summary = &std::mem::replace(&mut self.workspaces[position], empty).summary;
+        self.by_name.remove(&summary.name);
+        self.by_id.remove(&summary.id);
+        self.vacant.push(position);
     }
 
     pub fn open(&mut self, site: Site, name: &str) -> Result<ScopeId> {
@@ -129,8 +150,20 @@ impl Scopes {
     fn push(&mut self, workspace: Option<usize>, is_borrow: bool) -> ScopeId {
         (self.last_id, self.thread) = (self.last_id + 1, threads::current_id());
         let last_opened = if is_borrow { self.last_opened() } else { workspace };
-        self.stack.push(Scope { id: self.last_id, workspace, is_borrow, last_opened });
+        self.stack.push(Scope { id: self.last_id, handle: 0, workspace, is_borrow, last_opened });
         self.last_id
+    }
+
+    pub fn set_handle(&mut self, id: ScopeId, handle: u64) {
+        if let Some(level) = self.level(id) {
+            self.stack[level].handle = handle;
+        }
+    }
+
+    /// Those of the scopes inside it, innermost first.
+    pub fn handles_within(&self, id: ScopeId) -> Vec<u64> {
+        let inner = self.level(id).map_or(&[][..], |level| &self.stack[level + 1..]);
+        inner.iter().rev().map(|scope| scope.handle).collect()
     }
 
     fn last_opened(&self) -> Option<usize> {
@@ -190,8 +223,13 @@ impl Scopes {
     /// Closes the scope, and any inside it.
     pub fn close(&mut self, site: Site, id: ScopeId) {
         let Some(outermost) = self.level(id) else { return };
-        for scope in self.stack.drain(outermost..).rev().filter(|scope| !scope.is_borrow) {
-            self.workspaces[scope.workspace.expect("an open has one")].close(site);
+        while self.stack.len() > outermost {
+            if let Some(Scope { workspace: Some(position), is_borrow: false, .. }) = self.stack.pop() {
+                self.workspaces[position].close(site);
+                if let Err(error) = self.end_if_retired(site, position) {
+                    log::info!("cannot give memory back to the driver: {error}");
+                }
+            }
         }
     }
 

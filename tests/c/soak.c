@@ -138,6 +138,8 @@ static void kernels(void) {
     keel_texture texture = 0;
     TRY(keel_texture_create(gpu, image, NULL, &texture));
     TRY(keel_launch(gpu, sampler, &exact, (keel_arg[]){keel_arg_texture(texture)}, 1));
+    const char *found;
+    TRY(keel_kernel_find_symbol(ptx, strlen(ptx), NULL, &found)), TRY(keel_kernel_find_prototype("soak.cu", "mix", &found));
     if (capabilities & KEEL_CAN_LOAD_BINARIES)
         TRY(keel_kernel_load(gpu, ptx, strlen(ptx), NULL, "int *", &made)), TRY(keel_kernel_load_file(gpu, "soak.ptx", NULL, "int *", &made));
 }
@@ -155,9 +157,10 @@ static void workspaces(void) {
     TRY(keel_scope_out(gpu, &inner)), TRY(keel_array_leverage(gpu, image, name, &array));
     TRY(keel_workspace_borrow(gpu, name, &borrowed)), TRY(keel_workspace_current(gpu, &current));
     TRY(keel_workspace_enable(gpu, name, 0)), TRY(keel_copy(gpu, image, 0, &array));
-    TRY(keel_scope_close(borrowed)), TRY(keel_scope_close(inner)), TRY(keel_scope_close(outer));
+    TRY(keel_scope_unwind(inner)), TRY(keel_scope_close(outer));
     TRY(keel_workspace_describe(gpu, name, &(keel_workspace_info){0}));
     TRY(keel_workspace_initialize(gpu, name)), TRY(keel_workspace_trim(gpu, name)), TRY(keel_workspace_destroy(gpu, name));
+    TRY(keel_workspace_open(gpu, name, &outer)), TRY(keel_workspace_retire(gpu, name)), TRY(keel_scope_close(outer));
 }
 
 static keel_pipeline record(keel_client client, int finds_blobs) {

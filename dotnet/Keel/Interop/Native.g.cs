@@ -320,6 +320,12 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_kernel_load_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_kernel_load_file(ulong client, byte* path, byte* name, byte* prototype, ulong* kernel);
 
+        [DllImport(__DllName, EntryPoint = "keel_kernel_find_symbol", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_kernel_find_symbol(void* code, nuint bytes, byte* part, byte** symbol);
+
+        [DllImport(__DllName, EntryPoint = "keel_kernel_find_prototype", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_kernel_find_prototype(byte* path, byte* name, byte** prototype);
+
         [DllImport(__DllName, EntryPoint = "keel_kernel_describe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_kernel_describe(ulong kernel, keel_kernel_info* info);
 
@@ -617,6 +623,9 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_scope_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_scope_close(ulong scope);
 
+        [DllImport(__DllName, EntryPoint = "keel_scope_unwind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_scope_unwind(ulong scope);
+
         [DllImport(__DllName, EntryPoint = "keel_scope_enter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_scope_enter(ulong scope);
 
@@ -634,6 +643,9 @@ namespace Keel.Interop
 
         [DllImport(__DllName, EntryPoint = "keel_workspace_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_workspace_destroy(ulong client, byte* name);
+
+        [DllImport(__DllName, EntryPoint = "keel_workspace_retire", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_workspace_retire(ulong client, byte* name);
 
         [DllImport(__DllName, EntryPoint = "keel_workspace_describe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_workspace_describe(ulong client, byte* name, keel_workspace_info* info);

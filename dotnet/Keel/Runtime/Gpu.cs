@@ -33,7 +33,7 @@ public sealed unsafe partial class Gpu : IDisposable
             var options = new keel_open_options { size = (uint)sizeof(keel_open_options), flags = KEEL_QUEUE_WARNINGS, device = name, label = title };
             Call.Check(keel_open(&options, &client));
         }
-        (Handle, Scopes) = (new KeelHandle(client), new ScopeStack(client));
+        (Handle, Workspaces) = (new KeelHandle(client), new WorkspaceTable(client));
     }
 
     /// <summary>Opens the default device.</summary>

@@ -33,7 +33,7 @@ public sealed unsafe class Workspace : IDisposable
         var call = new Call(Gpu);
         ulong scope;
         fixed (byte* name = NativeName) while (call.Again(keel_workspace_open(call.Client, name, &scope))) { }
-        return new Scope(Gpu, scope, opened: Name);
+        return new Scope(Gpu, scope);
     }
 
     /// <summary>Makes new arrays come from here again, inside another workspace's scope. It must be open further out.</summary>
@@ -64,104 +64,57 @@ public sealed unsafe class Workspace : IDisposable
     }
 
     /// <summary>Forgets it and frees its memory: at once or, if it is open, when its scope closes.</summary>
-    public void Dispose() => Gpu.Scopes.Destroy(this);
-
-    internal bool TryDestroy(ulong client)
-    {
-        fixed (byte* name = NativeName) return keel_workspace_destroy(client, name) != KEEL_ERROR_BUSY;
-    }
+    public void Dispose() => Gpu.Workspaces.Retire(this);
 }
 
 /// <summary>Where new arrays come from, until it is disposed. That closes any scope inside it too.</summary>
 public sealed class Scope : KeelObject
 {
-    internal Scope(Gpu gpu, ulong handle, string? opened = null) : base(gpu, handle)
-    {
-        EndOnlyWhenDisposed();
-        Opened = opened;
-        Level = gpu.Scopes.Push(this);
-    }
-
-    /// <summary>The name of the workspace that it opened, if it did.</summary>
-    internal string? Opened { get; }
-
-    /// <summary>How many scopes were open outside it.</summary>
-    internal int Level { get; }
+    internal Scope(Gpu gpu, ulong handle) : base(gpu, handle) => EndOnlyWhenDisposed();
 
     /// <summary>Hands it to the calling thread. Call this after an await, or that thread's arrays bypass it.</summary>
     public void Enter()
     {
         var call = new Call(Gpu);
-        call.Once(keel_scope_enter(call.Use(this)));
+        int status = keel_scope_enter(call.Use(this));
+        // It went with a scope outside it.
+        call.Once(status != KEEL_ERROR_INVALID_HANDLE ? status : throw new ObjectDisposedException(nameof(Scope)));
     }
 
-    internal void Close() => Handle.Dispose();
-
-    private protected override void Release() => Gpu.Scopes.CloseFrom(this);
+    private protected override void Release()
+    {
+        _ = keel_scope_unwind(unchecked((ulong)(long)Handle.DangerousGetHandle()));
+        Handle.SetHandleAsInvalid();
+    }
 }
 
-/// <summary>A client's scopes and workspaces. The library wants them closed innermost first, and Dispose may come in any order.</summary>
-internal sealed class ScopeStack(ulong client)
+/// <summary>A client's workspaces, so that a name gives one object until that is disposed.</summary>
+internal sealed unsafe class WorkspaceTable(ulong client)
 {
-    private readonly List<Scope> open = [];
     private readonly Dictionary<string, Workspace> workspaces = [];
-    /// <summary>Those that were disposed while they were open, by name.</summary>
-    private readonly Dictionary<string, Workspace> doomed = [];
-
-    /// <summary>Gives its level.</summary>
-    public int Push(Scope scope)
-    {
-        lock (open)
-        {
-            open.Add(scope);
-            return open.Count - 1;
-        }
-    }
-
-    public void CloseFrom(Scope scope)
-    {
-        lock (open)
-        {
-            if (scope.Level >= open.Count || open[scope.Level] != scope) return;
-            for (; open.Count > scope.Level; open.RemoveAt(open.Count - 1))
-            {
-                Scope innermost = open[open.Count - 1];
-                innermost.Close();
-                if (doomed.Count > 0 && innermost.Opened is { } name) DestroyIfDoomed(name);
-            }
-            // Native code may have had the rest open.
-            if (open.Count == 0 && doomed.Count > 0) Array.ForEach([.. doomed.Keys], DestroyIfDoomed);
-        }
-    }
 
     /// <summary>With no options, one that exists is given as it is.</summary>
-    public unsafe Workspace Get(Gpu gpu, string name, WorkspaceOptions? options)
+    public Workspace Get(Gpu gpu, string name, WorkspaceOptions? options)
     {
-        lock (open)
+        lock (workspaces)
         {
             if (workspaces.TryGetValue(name, out Workspace? workspace) && options is null) return workspace;
             workspace ??= new Workspace(gpu, name);
             keel_workspace_options native = (options ?? new()).ToNative();
             var call = new Call(gpu);
             fixed (byte* key = workspace.NativeName) while (call.Again(keel_workspace_create(call.Client, key, &native))) { }
-            doomed.Remove(name);
             return workspaces[name] = workspace;
         }
     }
 
-    public void Destroy(Workspace workspace)
+    public void Retire(Workspace workspace)
     {
-        lock (open)
+        lock (workspaces)
         {
             if (!workspaces.TryGetValue(workspace.Name, out Workspace? known) || known != workspace) return;
             workspaces.Remove(workspace.Name);
-            if (!workspace.TryDestroy(client)) doomed[workspace.Name] = workspace;
+            fixed (byte* name = workspace.NativeName) _ = keel_workspace_retire(client, name);
         }
-    }
-
-    private void DestroyIfDoomed(string name)
-    {
-        if (doomed.TryGetValue(name, out Workspace? workspace) && workspace.TryDestroy(client)) doomed.Remove(name);
     }
 }
 
@@ -178,10 +131,10 @@ public sealed unsafe partial class Gpu
         }
     }
 
-    internal ScopeStack Scopes { get; }
+    internal WorkspaceTable Workspaces { get; }
 
     /// <summary>This client's workspace of that name, which is made if need be. Options, if given, must be the ones that it has.</summary>
-    public Workspace GetWorkspace(string name = "default", WorkspaceOptions? options = null) => Scopes.Get(this, Require.NotNull(name, nameof(name)), options);
+    public Workspace GetWorkspace(string name = "default", WorkspaceOptions? options = null) => Workspaces.Get(this, Require.NotNull(name, nameof(name)), options);
 
     /// <summary>Until the scope is disposed, new arrays are ordinary ones.</summary>
     public Scope OutsideWorkspaces()

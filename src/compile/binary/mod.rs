@@ -62,6 +62,14 @@ impl Binary {
         &self.code
     }
 
+    /// Their symbols. Only the driver can list those of a fatbin.
+    pub fn kernels(&self) -> Result<&[String]> {
+        let contents = self.contents.as_ref();
+        contents
+            .map(|contents| &contents.kernels[..])
+            .ok_or_else(|| error!(Unsupported, "a fatbin's kernels cannot be listed"))
+    }
+
     /// With no prototype, a C++ kernel's symbol serves as one.
     pub fn into_image(self, name: Option<&str>, prototype: Option<&str>, loaded: &dyn Inspect) -> Result<Image> {
         let kernels = match &self.contents {

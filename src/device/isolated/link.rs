@@ -2,7 +2,7 @@
 
 use super::lane::Lane;
 use super::program;
-use super::protocol::{self, Extent, Id, Offer, Place, Question, Request};
+use super::protocol::{self, Extent, Id, Offer, Question, Request, SharedAddress};
 use super::supervisor::{self, Status};
 use crate::base::{DeviceName, Pages, Result, error, settings, threads};
 use crate::device::{Address, Properties};
@@ -104,10 +104,10 @@ impl Link {
     }
 
     /// Where the worker has this host memory, if it has.
-    pub fn place_of(&self, start: *const u8, bytes: usize) -> Option<Place> {
+    pub fn place_of(&self, start: *const u8, bytes: usize) -> Option<SharedAddress> {
         let (start, pinned) = (start as usize, self.pinned.lock());
         let (first, (end, pages)) = pinned.range(..=start).next_back()?;
-        (start + bytes <= *end).then_some(Place { pages: *pages, offset: start - first })
+        (start + bytes <= *end).then_some(SharedAddress { pages: *pages, offset: start - first })
     }
 
     /// The lanes that have work in flight, each with the number of its last request.

@@ -67,13 +67,13 @@ pub enum Request<'a> {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Work<'a> {
     Upload {
-        from: Place,
+        from: SharedAddress,
         to: Address,
         bytes: usize,
     },
     Download {
         from: Address,
-        to: Place,
+        to: SharedAddress,
         bytes: usize,
     },
     Copy {
@@ -101,7 +101,7 @@ pub enum Work<'a> {
 
 /// A byte in shared pages.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Place {
+pub struct SharedAddress {
     pub pages: Id,
     pub offset: usize,
 }

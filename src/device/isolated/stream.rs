@@ -3,7 +3,7 @@
 use super::lane::Lane;
 use super::link::{Link, new_id};
 use super::objects::{RemoteGraph, RemoteTexture, translate};
-use super::protocol::{Id, Place, Question, Request, Work};
+use super::protocol::{Id, Question, Request, SharedAddress, Work};
 use crate::base::{Error, Pages, Receipt, Result, error, settings};
 use crate::device::{Address, Block, Command, Event, ForeignStream, Stream, Texture, TextureForm, own};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ impl RemoteStream {
     }
 
     /// Waits until the last copy through it is over.
-    fn bounce(&self) -> Result<(Place, *mut u8)> {
+    fn bounce(&self) -> Result<(SharedAddress, *mut u8)> {
         let share = || {
             Pages::shared_once(BOUNCE_BYTES).and_then(|mut pages| {
                 let (id, _) = self.link.share(&pages)?;
@@ -50,7 +50,7 @@ impl RemoteStream {
         };
         let (id, pages) = self.lane.bounce.get_or_try_init(share)?;
         self.lane.wait_for(&self.link.status, self.last_bounce.load(Relaxed))?;
-        Ok((Place { pages: *id, offset: 0 }, pages.start()))
+        Ok((SharedAddress { pages: *id, offset: 0 }, pages.start()))
     }
 
     /// # Safety

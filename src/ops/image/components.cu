@@ -72,11 +72,11 @@ template <bool IsShared> struct Sets {
 };
 
 // A thread's word, in its tile and in the image.
-struct Place {
+struct WordPosition {
     int column, row, across, y, word;
     bool is_inside;
 
-    INLINE Place(const Forest &forest)
+    INLINE WordPosition(const Forest &forest)
         : column(threadIdx.x % TILE_WORDS), row(threadIdx.x / TILE_WORDS), across(blockIdx.x * TILE_WORDS + column), y(blockIdx.y * TILE_ROWS + row),
           word(y * forest.words_across + across), is_inside(across < forest.words_across && y < forest.rows) {}
     INLINE bool shares_tile_with(int dx, int dy) const { return (u32)(column + dx) < TILE_WORDS && row + dy >= 0; }
@@ -86,7 +86,7 @@ template <class T> __global__ void __launch_bounds__(THREADS) join_within_tiles(
     __shared__ u32 tile[THREADS];
     __shared__ int parents[THREADS * RUNS];
     follow_previous_kernel();
-    const Place place(forest);
+    const WordPosition place(forest);
     const int left = place.across * 32;
     u32 bits = 0;
     if (place.is_inside && mask.pixel_stride == sizeof(T) && left + 32 <= mask.width) {
@@ -119,7 +119,7 @@ template <class T> __global__ void __launch_bounds__(THREADS) join_within_tiles(
 
 __global__ void __launch_bounds__(THREADS) join_across_tiles(PARAMETER Forest forest) {
     follow_previous_kernel();
-    const Place place(forest);
+    const WordPosition place(forest);
     if (!place.is_inside || (place.shares_tile_with(-1, -1) && place.shares_tile_with(1, -1))) return;
     Sets<false>{forest.parents}.join_neighbours(place.word, forest.bits[place.word], forest.words_across, forest.joins_corners, [&](int dx, int dy) {
         const bool exists = (u32)(place.across + dx) < forest.words_across && place.y + dy >= 0;
@@ -166,7 +166,7 @@ __global__ void __launch_bounds__(THREADS) label_and_measure(PARAMETER Forest fo
     __syncthreads();
     follow_previous_kernel();
 
-    const Place place(forest);
+    const WordPosition place(forest);
     const u32 bits = tile[threadIdx.x] = place.is_inside ? forest.bits[place.word] : 0;
     Measures<u32> pending{};
     int pending_label = 0;

@@ -38,49 +38,32 @@ function tf = isFileName(text, endings)
     tf = ~any(text == newline | text == '{') && matches(text, ['\.(' endings ')$']);
 end
 
-function bytes = contentsOf(file)
-    bytes = keel.internal.readBytes(keel.internal.findFile(file), Inf);
-end
-
 function text = asciiOf(codes)
     % All that matters in PTX or a prototype is ASCII. Lines end in a line feed, however they were saved.
     text = regexprep(char(reshape(codes(codes > 0 & codes < 128), 1, [])), '\r\n?', '\n');
 end
 
-function text = readText(file)
-    bytes = contentsOf(file);
-    if isequal(sort(bytes(1:min(2, end))), [254, 255])
-        bytes = native2unicode(bytes, 'UTF-16');
-    end
-    text = asciiOf(bytes);
-end
-
 function [handle, entry] = fromBinary(binary, second, name, lists)
     [cu, prototype] = deal('', second);
-    if isFileName(binary, 'cubin|fatbin')
-        code = contentsOf(binary);
-    elseif isFileName(binary, 'ptx')
-        code = uint8(readText(binary));
+    if isFileName(binary, 'ptx|cubin|fatbin')
+        file = keel.internal.findFile(binary);
+        [code, cu] = deal(keel.internal.readBytes(file, Inf), regexprep(file, '\w+$', 'cu'));
     else
         code = uint8(asciiOf(binary));
     end
-    if isFileName(binary, 'ptx|cubin|fatbin')
-        cu = regexprep(keel.internal.findFile(binary), '\w+$', 'cu');
-    end
     if isFileName(second, 'cu')
         [cu, prototype] = deal(keel.internal.findFile(second), '');
-        source = readText(cu);
     end
     entry = name;
     if ~isFileName(binary, 'cubin|fatbin')
-        entry = chooseEntry(withoutComments(char(code)), name);
+        entry = keel_gateway('find_symbol', code, name);
     end
 
     device = keel.device();
     if device.LoadsBinaries
         % A C++ symbol spells its parameters out, but that of an extern "C" kernel does not.
         if isFileName(second, 'cu') && ~strncmp(entry, '_Z', 2)
-            prototype = prototypeIn(withoutComments(source), entry, cu);
+            prototype = keel_gateway('find_prototype', cu, entry);
         end
         handle = keel.internal.Handle('load_kernel', code, entry, prototype);
     elseif isfile(cu)
@@ -88,52 +71,4 @@ function [handle, entry] = fromBinary(binary, second, name, lists)
     else
         error('keel:unsupported', 'The %s device runs no PTX. Give the .cu file too, or put it beside the PTX.', device.Id);
     end
-end
-
-function text = withoutComments(text)
-    text = regexprep(text, '//[^\n]*|/\*.*?\*/', ' ');
-end
-
-function entry = chooseEntry(ptx, name)
-    % As for CUDAKernel, any part of an entry's symbol chooses it. Its whole symbol or C++ name does too, even if that
-    % is part of another's.
-    entries = regexp(ptx, '\.entry\s+([\w$]+)', 'tokens');
-    entries = [{}, entries{:}];
-    names = cellfun(@nameOf, entries, 'UniformOutput', false);
-    tests = {strcmp(entries, name), strcmp(names, name), strcmp(regexprep(names, '.*::', ''), name), ...
-             isempty(name) | ~cellfun(@isempty, strfind(entries, name))};
-    chosen = entries(tests{min([find(cellfun(@any, tests)), end])});
-    if ~isscalar(chosen)
-        error('keel:invalid_argument', '%d entries of the PTX match ''%s''; name one of: %s', ...
-              numel(chosen), name, strjoin(entries, ', '));
-    end
-    entry = chosen{1};
-end
-
-function name = nameOf(symbol)
-    % A symbol begins with each namespace and then the name, each after its length.
-    [parts, rest] = deal({}, regexprep(symbol, '^_ZN?L?', ''));
-    while strncmp(symbol, '_Z', 2) && ~isempty(regexp(rest, '^\d', 'once')) && (isempty(parts) || symbol(3) == 'N')
-        digits = regexp(rest, '^\d+', 'match', 'once');
-        last = min(numel(digits) + str2double(digits), numel(rest));
-        [parts{end + 1}, rest] = deal(rest(numel(digits) + 1:last), rest(last + 1:end)); %#ok<AGROW>
-    end
-    name = strjoin(parts, '::');
-end
-
-function prototype = prototypeIn(source, entry, file)
-    name = regexptranslate('escape', entry);
-    source = regexprep(source, '#\s*if\s+0\>((?!#\s*if).)*?#\s*(else|elif|endif)', '');
-    found = regexp(source, ['__global__[^;{]*?\W' name '\s*\(([^;{]*)\)\s*([;{])'], 'tokens');
-    found = vertcat(cell(0, 2), found{:});
-    if any(strcmp(found(:, 2), '{'))
-        found = found(strcmp(found(:, 2), '{'), :);
-    end
-    if isempty(entry) || isempty(found)
-        error('keel:invalid_argument', 'No __global__ function ''%s'' is in %s; give its name, or its prototype.', entry, file);
-    elseif any(found{1} == '#') || ~isscalar(unique(regexprep(found(:, 1), '\s', '')))
-        error('keel:invalid_argument', ['The parameters of ''%s'' in %s depend on the preprocessor, and PTX does not tell which ' ...
-                                        'were compiled. Give the prototype in the place of the .cu file.'], entry, file);
-    end
-    prototype = ['(' found{1} ')'];
 end

@@ -1,7 +1,7 @@
 //! The worker's end of a lane. It never waits in the driver: it puts a *marker* event after each batch of requests and
 //! polls those, so that the host always knows how far the work has come.
 
-use super::shop::{self, Shop};
+use super::objects::{self, HostObjects};
 use super::{flush_kernels_output, give_up};
 use crate::base::patience::Patience;
 use crate::base::{Error, Pages, Result, error};
@@ -25,7 +25,7 @@ pub struct Lane {
 }
 
 struct Server<'a> {
-    shop: &'a Shop,
+    objects: &'a HostObjects,
     lane: &'a Lane,
     end: WorkerEnd,
     stream: Box<dyn Stream>,
@@ -39,17 +39,17 @@ struct Server<'a> {
 ///
 /// # Safety
 /// No other lane may be opened on the same memory.
-pub unsafe fn open(shop: &Arc<Shop>, id: Id, pages: Pages) -> Result {
+pub unsafe fn open(objects: &Arc<HostObjects>, id: Id, pages: Pages) -> Result {
     // SAFETY: the caller's promise.
     let (board, end) = unsafe { SharedBoard::attach(pages) }?;
-    let (shop, (sender, receiver)) = (shop.clone(), mpsc::channel());
+    let (objects, (sender, receiver)) = (objects.clone(), mpsc::channel());
     let thread = std::thread::Builder::new().name("keel-lane".into()).spawn(move || {
         let lane = Arc::new(Lane { board, markers: Mutex::default() });
-        shop.lanes.put(id, lane.clone());
-        if let Err(error) = lane.serve(&shop, receiver.recv().expect("it is sent next")) {
+        objects.lanes.put(id, lane.clone());
+        if let Err(error) = lane.serve(&objects, receiver.recv().expect("it is sent next")) {
             give_up(&error);
         }
-        shop.lanes.take(id);
+        objects.lanes.take(id);
     });
     match thread {
         Ok(_) => sender.send(end).map_err(|_| error!(Internal, "a lane's thread has gone")),
@@ -59,17 +59,17 @@ pub unsafe fn open(shop: &Arc<Shop>, id: Id, pages: Pages) -> Result {
 
 /// Answers the lane's first request.
 fn refuse(mut end: WorkerEnd, why: Error) -> Result {
-    end.write_answer(&shop::answer(Err::<(), _>(why))?, wait_for_host())
+    end.write_answer(&objects::answer(Err::<(), _>(why))?, wait_for_host())
 }
 
 impl Lane {
     /// Until the host closes it.
-    fn serve(&self, shop: &Shop, end: WorkerEnd) -> Result {
-        let stream = match shop.device.create_stream() {
+    fn serve(&self, objects: &HostObjects, end: WorkerEnd) -> Result {
+        let stream = match objects.device.create_stream() {
             Ok(stream) => stream,
             Err(error) => return refuse(end, error),
         };
-        let mut server = Server { shop, lane: self, end, stream, number: 0, is_unmarked: false };
+        let mut server = Server { objects, lane: self, end, stream, number: 0, is_unmarked: false };
         // The driver prints a failed assert's text at the next wait.
         server.serve().inspect_err(|_| _ = server.stream.synchronize())
     }
@@ -85,7 +85,7 @@ fn wait_for_host() -> impl FnMut() -> Result {
 
 impl Server<'_> {
     fn serve(&mut self) -> Result {
-        let (board, is_host) = (&self.lane.board, self.shop.device.properties().capabilities.is_host);
+        let (board, is_host) = (&self.lane.board, self.objects.device.properties().capabilities.is_host);
         loop {
             self.await_request()?;
             let message = self.end.read_request(wait_for_host())?;
@@ -123,14 +123,14 @@ impl Server<'_> {
 
     fn handle(&mut self, request: Request) -> Result {
         match request {
-            Request::Run { work, .. } => self.shop.run(&*self.stream, &work)?,
+            Request::Run { work, .. } => self.objects.run(&*self.stream, &work)?,
             // SAFETY: the host has ordered every use of the block before this request.
             Request::Free(block) => unsafe { self.stream.free(&block) }?,
             Request::Wait { lane, number } => self.follow(lane, number)?,
             Request::Record(None) => return self.mark(self.number + 1),
             Request::Record(Some(id)) => {
                 let event: Arc<dyn Event> = self.stream.record(true)?.into();
-                self.shop.events.put(id, event.clone());
+                self.objects.events.put(id, event.clone());
                 self.push_marker(self.number + 1, event);
                 return Ok(());
             }
@@ -138,13 +138,13 @@ impl Server<'_> {
                 for (lane, number) in after {
                     self.await_lane(lane, |board| board.completed.get() >= number)?;
                 }
-                self.shop.release(object);
+                self.objects.release(object);
                 return Ok(());
             }
             Request::Close => return Ok(()),
             Request::Ask(question) => {
                 self.is_unmarked |= matches!(question, protocol::Question::Allocate(_));
-                return self.end.write_answer(&self.shop.answer(&*self.stream, question)?, wait_for_host());
+                return self.end.write_answer(&self.objects.answer(&*self.stream, question)?, wait_for_host());
             }
         }
         self.is_unmarked = true;
@@ -160,7 +160,7 @@ impl Server<'_> {
 
     /// `None` if that lane has closed, which it does only with all its work done.
     fn await_lane(&mut self, id: Id, is_far_enough: impl Fn(&Board) -> bool) -> Result<Option<Arc<Lane>>> {
-        let Some(other) = self.shop.lanes.find(id) else { return Ok(None) };
+        let Some(other) = self.objects.lanes.find(id) else { return Ok(None) };
         if !is_far_enough(&other.board) {
             self.mark(self.number)?;
             self.poll_until(|_| is_far_enough(&other.board))?;

@@ -1,14 +1,14 @@
 //! The worker process: it opens the real device, and serves each of the host's lanes from a thread.
 
 mod lane;
-mod shop;
+mod objects;
 
 use super::protocol::{self, Extent, Offer, Report};
 use crate::base::os::{Channel, Received};
 use crate::base::{DeviceName, Error, Pages, Result, ensure, error, logging, os};
 use crate::device::{self, cuda::AFTER_A_FAULT};
+use objects::HostObjects;
 use once_cell::sync::OnceCell;
-use shop::Shop;
 use std::convert::Infallible;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -43,11 +43,12 @@ fn serve(version: &str, device: &str, host: &str) -> Result<Infallible> {
     );
     logging::configure();
     // The driver can take many seconds to start, and this thread must answer the host meanwhile.
-    static SHOP: OnceCell<Arc<Shop>> = OnceCell::new();
+    static SHOP: OnceCell<Arc<HostObjects>> = OnceCell::new();
     let name = DeviceName::parse(device)?.in_process();
     let open = move || {
-        let shop = SHOP.get_or_init(|| Arc::new(Shop::new(device::open(name).unwrap_or_else(|error| give_up(&error)))));
-        report(&Report::Ready(shop.device.properties().clone()));
+        let objects =
+            SHOP.get_or_init(|| Arc::new(HostObjects::new(device::open(name).unwrap_or_else(|error| give_up(&error)))));
+        report(&Report::Ready(objects.device.properties().clone()));
     };
     std::thread::Builder::new()
         .spawn(open)

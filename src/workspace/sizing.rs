@@ -23,7 +23,7 @@ pub struct Statistics {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Provision {
     /// This far into the arena.
     Arena(u64),
     /// In an allocation of its own, freed when its cycle expires.
@@ -33,13 +33,13 @@ pub enum Place {
 /// What a request would do. Nothing changes until it is committed, so that a failure leaves no trace.
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
-    pub place: Place,
+    pub place: Provision,
     bytes: u64,
     offset: u64,
     demand: u64,
 }
 
-pub struct Plan {
+pub struct Sizing {
     pub config: Config,
     pub statistics: Statistics,
     /// What this cycle's offset would be, had everything fitted.
@@ -54,7 +54,7 @@ pub struct Plan {
     pub off_count: Option<u64>,
 }
 
-impl Plan {
+impl Sizing {
     pub fn new(config: Config) -> Self {
         let size = if config.debug == Debug::SpillEverything { 0 } else { config.first_size() };
         let (statistics, is_learned) = (Statistics { size, ..Default::default() }, config.learning == Learning::None);
@@ -97,13 +97,13 @@ impl Plan {
         let bytes = round_up(bytes, self.config.alignment);
         let Statistics { size, offset, .. } = self.statistics;
         if self.off_count.is_some() {
-            return Some(Request { place: Place::Apart, bytes, offset, demand: self.demand });
+            return Some(Request { place: Provision::Apart, bytes, offset, demand: self.demand });
         }
         let demand = round_up(self.demand, element_size) + bytes;
         let start = round_up(offset, element_size);
         if size > 0 && self.trimming.is_none() && start + bytes <= size {
             return Some(Request {
-                place: Place::Arena(self.slot_start + start),
+                place: Provision::Arena(self.slot_start + start),
                 bytes,
                 offset: start + bytes,
                 demand,
@@ -114,7 +114,7 @@ impl Plan {
             || bytes == 0
             || (size == 0 && !self.is_learned)
             || self.trimming.is_some();
-        may_spill.then_some(Request { place: Place::Apart, bytes, offset, demand })
+        may_spill.then_some(Request { place: Provision::Apart, bytes, offset, demand })
     }
 
     #[inline]
@@ -122,7 +122,7 @@ impl Plan {
         let statistics = &mut self.statistics;
         (statistics.offset, self.demand) = (request.offset, request.demand);
         statistics.peak = statistics.peak.max(request.demand);
-        if request.place == Place::Apart && request.bytes > 0 {
+        if request.place == Provision::Apart && request.bytes > 0 {
             let (count, bytes) = match (self.config.ring_slots, self.off_count) {
                 (Some(_), None) => (&mut statistics.held_count, &mut statistics.held_bytes),
                 _ => (&mut statistics.spilled_count, &mut statistics.spilled_bytes),
@@ -202,44 +202,44 @@ mod tests {
             config in configs().prop_filter("valid", |config| config.check().is_ok()),
             cycles in prop::collection::vec((prop::collection::vec((0..120u64, 0..5u32, 0..12), 0..8), 0..8), 1..25),
         ) {
-            let mut plan = Plan::new(config);
+            let mut sizing = Sizing::new(config);
             // Each array's cycle and range, in an arena that is replaced whenever the size changes.
-            let (mut live, mut arena_size) = (Vec::<(u64, std::ops::Range<u64>)>::new(), plan.statistics.size);
+            let (mut live, mut arena_size) = (Vec::<(u64, std::ops::Range<u64>)>::new(), sizing.statistics.size);
             let (mut apart_count, mut apart_bytes, mut peak) = (0, 0, 0);
             for (requests, learns_after) in cycles {
-                let expired_through = plan.cycle_coming_round().unwrap_or(plan.cycle() - 1);
+                let expired_through = sizing.cycle_coming_round().unwrap_or(sizing.cycle() - 1);
                 live.retain(|(cycle, _)| *cycle > expired_through);
-                plan.open();
-                prop_assert!(plan.statistics.size == arena_size || live.is_empty(), "rebuilt under live arrays");
-                arena_size = plan.statistics.size;
+                sizing.open();
+                prop_assert!(sizing.statistics.size == arena_size || live.is_empty(), "rebuilt under live arrays");
+                arena_size = sizing.statistics.size;
                 prop_assert!(config.maximum == 0 || arena_size <= config.maximum);
 
                 let mut taught = 0;
                 for (count, element_log, switch) in requests {
-                    let (element, before) = (1u64 << element_log, plan.statistics);
+                    let (element, before) = (1u64 << element_log, sizing.statistics);
                     let bytes = (count * element).next_multiple_of(config.alignment);
-                    plan.off_count = (switch == 0).then_some(0);
-                    let Some(request) = plan.request(count * element, element) else {
+                    sizing.off_count = (switch == 0).then_some(0);
+                    let Some(request) = sizing.request(count * element, element) else {
                         prop_assert!(config.spill == Spill::Fail && before.offset.next_multiple_of(element) + bytes > before.size);
                         continue;
                     };
-                    plan.commit(request);
+                    sizing.commit(request);
                     taught = if switch == 0 { taught } else { u64::next_multiple_of(taught, element) + bytes };
                     peak = peak.max(taught);
                     match request.place {
-                        Place::Apart => (apart_count, apart_bytes) = (apart_count + u64::from(bytes > 0), apart_bytes + bytes),
-                        Place::Arena(start) => {
-                            prop_assert!(start % config.alignment == 0 && start % element == 0 && start + bytes <= plan.arena_bytes());
+                        Provision::Apart => (apart_count, apart_bytes) = (apart_count + u64::from(bytes > 0), apart_bytes + bytes),
+                        Provision::Arena(start) => {
+                            prop_assert!(start % config.alignment == 0 && start % element == 0 && start + bytes <= sizing.arena_bytes());
                             prop_assert!(live.iter().all(|(_, other)| other.end <= start || start + bytes <= other.start));
-                            live.extend((bytes > 0).then(|| (plan.cycle(), start..start + bytes)));
+                            live.extend((bytes > 0).then(|| (sizing.cycle(), start..start + bytes)));
                         }
                     }
                 }
-                plan.close();
+                sizing.close();
                 if learns_after == 0 {
-                    plan.learn();
+                    sizing.learn();
                 }
-                let counted = plan.statistics;
+                let counted = sizing.statistics;
                 prop_assert_eq!(
                     (counted.offset, counted.peak, counted.spilled_count + counted.held_count, counted.spilled_bytes + counted.held_bytes),
                     (0, peak, apart_count, apart_bytes)

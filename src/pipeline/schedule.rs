@@ -4,17 +4,17 @@ use super::blobs::{self, BlobCount, COUNT_BYTES};
 use super::packing::{self, Need};
 use crate::array::{ArrayRef, Layout};
 use crate::base::{Result, ensure, error, text};
-use crate::client::{Call, Upkeep};
+use crate::client::{Call, ReplayHook};
 use crate::memory::tape::{ALIGNMENT, Action, Buffer, Origin, Role, Step, Tape};
 use crate::memory::{Access, Lease, Operand, StorageRef};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub struct Plan {
+pub struct Schedule {
     pub steps: Vec<Step>,
     /// For each of the tape's buffers that a step, an input or an output uses.
-    pub places: Vec<Option<Place>>,
+    pub places: Vec<Option<BufferLocation>>,
     pub inputs: Vec<Input>,
     outputs: Vec<(Output<Field>, Origin)>,
     output_numbers: BTreeMap<String, usize>,
@@ -22,7 +22,7 @@ pub struct Plan {
     pub blob_counts: Vec<Option<BlobCount>>,
     /// By the address of the storage, which is the order that a lease takes them in.
     existing: Vec<(StorageRef, Access)>,
-    pub upkeep: Vec<Arc<dyn Upkeep>>,
+    pub replay_hooks: Vec<Arc<dyn ReplayHook>>,
     /// A slot's memory. The outputs for the host and the counts of blobs come first, so that one copy takes them all.
     pub frame_bytes: usize,
     pub download_bytes: usize,
@@ -30,7 +30,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum BufferLocation {
     InFrame(usize),
     Temporary(usize),
     /// By its number among those.
@@ -63,18 +63,18 @@ pub struct Output<P> {
 /// Gives buffers their places in a slot's memory, one after another.
 struct FramePlacer<'a> {
     buffers: &'a [Buffer],
-    places: Vec<Option<Place>>,
+    places: Vec<Option<BufferLocation>>,
     bytes: usize,
 }
 
 impl FramePlacer<'_> {
     /// Returns its offset. A buffer that has one keeps it.
     fn place(&mut self, buffer: usize) -> usize {
-        if let Some(Place::InFrame(offset)) = self.places[buffer] {
+        if let Some(BufferLocation::InFrame(offset)) = self.places[buffer] {
             return offset;
         }
         let offset = self.bytes;
-        self.places[buffer] = Some(Place::InFrame(offset));
+        self.places[buffer] = Some(BufferLocation::InFrame(offset));
         self.bytes = offset.saturating_add(room_for(&self.buffers[buffer]));
         offset
     }
@@ -113,13 +113,13 @@ fn settle_blob_counts(tape: &mut Tape, is_output: &[bool]) -> Vec<Option<usize>>
     counts
 }
 
-impl Plan {
+impl Schedule {
     /// Each output is all of an input's storage, or of one that the tape made.
     pub fn new(
         mut tape: Tape,
         inputs: &[ArrayRef],
         outputs: &[Output<ArrayRef>],
-        upkeep: Vec<Arc<dyn Upkeep>>,
+        replay_hooks: Vec<Arc<dyn ReplayHook>>,
     ) -> Result<Self> {
         ensure!(
             !(tape.steps.is_empty() && outputs.is_empty()),
@@ -187,7 +187,7 @@ impl Plan {
             output_numbers,
             blob_counts,
             existing,
-            upkeep,
+            replay_hooks,
             frame_bytes,
             download_bytes,
             temporary_bytes,
@@ -235,12 +235,12 @@ impl Plan {
 fn place_existing(
     buffers: &[Buffer],
     spans: &[Option<RangeInclusive<usize>>],
-    places: &mut [Option<Place>],
+    places: &mut [Option<BufferLocation>],
 ) -> Vec<(StorageRef, Access)> {
     let mut used: Vec<_> =
         (0..buffers.len()).filter(|index| buffers[*index].role == Role::Existing && spans[*index].is_some()).collect();
     used.sort_by_key(|index| buffers[*index].storage.as_ptr());
-    used.iter().enumerate().for_each(|(number, index)| places[*index] = Some(Place::Existing(number)));
+    used.iter().enumerate().for_each(|(number, index)| places[*index] = Some(BufferLocation::Existing(number)));
     let access = |buffer: &Buffer| if buffer.last_write.is_some() { Access::ReadWrite } else { Access::Read };
     used.into_iter().map(|index| (buffers[index].storage.clone(), access(&buffers[index]))).collect()
 }
@@ -249,12 +249,15 @@ fn place_existing(
 fn place_temporaries(
     buffers: &[Buffer],
     spans: &[Option<RangeInclusive<usize>>],
-    places: &mut [Option<Place>],
+    places: &mut [Option<BufferLocation>],
 ) -> usize {
     let unplaced = (0..buffers.len()).filter(|index| places[*index].is_none());
     let need = |index: usize| Some((index, Need { bytes: room_for(&buffers[index]), steps: spans[index].clone()? }));
     let (temporaries, needs): (Vec<usize>, Vec<Need>) = unplaced.filter_map(need).unzip();
     let (offsets, bytes) = packing::pack(&needs);
-    temporaries.into_iter().zip(offsets).for_each(|(buffer, offset)| places[buffer] = Some(Place::Temporary(offset)));
+    temporaries
+        .into_iter()
+        .zip(offsets)
+        .for_each(|(buffer, offset)| places[buffer] = Some(BufferLocation::Temporary(offset)));
     bytes
 }

@@ -2,7 +2,7 @@
 
 use super::lane::Lane;
 use crate::base::{Pages, Result, Status, ensure, error};
-use crate::device::isolated::protocol::{self, Id, Place, Question, Work};
+use crate::device::isolated::protocol::{self, Id, Question, SharedAddress, Work};
 use crate::device::{Command, Device, Event, Function, Graph, Module, Pin, Stream, Texture};
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// A function, with its module's id.
 type Entry = (Box<dyn Function>, Id);
 
-pub struct Shop {
+pub struct HostObjects {
     pub device: Arc<dyn Device>,
     pub lanes: Shelf<Lane>,
     pub offered_pages: Arrivals<Result<Pages>>,
@@ -82,7 +82,7 @@ pub fn answer(outcome: Result<impl Serialize>) -> Result<Vec<u8>> {
     }
 }
 
-impl Shop {
+impl HostObjects {
     pub fn new(device: Arc<dyn Device>) -> Self {
         let (lanes, events, modules, functions, graphs, textures, pinned, offered_pages) = Default::default();
         Self { device, lanes, events, modules, functions, graphs, textures, pinned, offered_pages }
@@ -189,7 +189,7 @@ impl Shop {
         })
     }
 
-    fn locate(&self, place: Place, bytes: usize) -> Result<*mut u8> {
+    fn locate(&self, place: SharedAddress, bytes: usize) -> Result<*mut u8> {
         let pages = &self.pinned.get(place.pages)?.1;
         let fits = place.offset.checked_add(bytes).is_some_and(|end| end <= pages.bytes());
         ensure!(fits, Internal, "a copy reaches beyond its shared memory");
