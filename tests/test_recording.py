@@ -1,11 +1,13 @@
 """What can be recorded, and that a replay gives what the same calls give."""
 
 import ctypes as c
+import os
+import time
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SCALE, also_isolated
+from support import SCALE, also_isolated, fresh, linux, on
 from support.abi import K, counter, keel, returned
 from support.client import Client, argument, cover, exact, random_values, refused
 from support.images import noise
@@ -237,3 +239,26 @@ def test_after_a_failed_end_the_recording_goes_on(gpu):
         assert_array_equal(recording.end(slots=2).run(np.ones(1 << 20, "u1")), 1)
     finally:
         keel.setting_set("memory_limit", None)
+
+
+@on("cpu")
+@linux
+@fresh(KEEL_CACHE_DIR="off")
+def test_a_recordings_kernels_compile_side_by_side(target, tmp_path):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores")
+    compiler, gate = tmp_path / "held-g++", tmp_path / "gate"
+    wait = f'for _ in $(seq 200); do [ -e "{gate}" ] && exec g++ "$@"; sleep 0.1; done; exit 1'
+    compiler.write_text(f'#!/bin/sh\ntouch "{tmp_path}/started.$$"\n{wait}\n')
+    compiler.chmod(0o755)
+    keel.setting_set("cxx", compiler)
+    with Client() as gpu:
+        recording = Recording(gpu)
+        flipped = image(gpu, "flip", recording.input("u1", (1, 3)), K.FLIP_HORIZONTAL)
+        largest = image(gpu, "dilate", flipped, None, 3, 1)
+        deadline = time.monotonic() + 10
+        while len(list(tmp_path.glob("started.*"))) < 2:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        gate.touch()
+        assert recording.end({"out": largest}).run(np.uint8([[1, 2, 3]])).tolist() == [[3, 3, 2]]

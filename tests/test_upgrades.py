@@ -136,6 +136,27 @@ def test_a_built_in_kernel_that_has_changed_serves_only_where_nothing_compiles(t
 
 @on("standin")
 @fresh
+def test_a_list_has_the_baseline_that_a_later_release_falls_back_on(target, tmp_path):
+    def blur(gpu):
+        image(gpu, "box", gpu.empty("u1", (300, 300)), 101, 101)
+
+    keel.setting_set("kernel_list", listed := tmp_path / "used.list")
+    with Client("cpu") as gpu:
+        blur(gpu)
+    keel.setting_set("kernel_list", None)
+    lines = listed.read_text().splitlines(keepends=True)
+    baseline = [line for line in lines if "lines.cu" not in line]
+    assert 0 < len(baseline) < len(lines)
+    listed.write_text("".join(baseline))
+    use_only(as_another_release_had_it(listed, "", ""))
+    os.environ["STANDIN_LAUNCH_LOG"] = str(log := tmp_path / "launches")
+    with Client() as gpu:
+        blur(gpu)
+    assert len(launches(log)) == 2
+
+
+@on("standin")
+@fresh
 def test_keels_own_preambles_are_known_by_their_first_line(target, tmp_path):
     def steps(gpu, preamble):
         return evaluate(gpu, "x + 1", "u1", preamble=preamble, x=gpu.empty("u1", (4,)))

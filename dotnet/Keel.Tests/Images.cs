@@ -66,5 +66,7 @@ internal static class Images
         Assert.Throws<ArgumentException>(() => mask.WarpAffine(new double[3, 3]), "must be 2 x 3");
         Assert.Throws<ArgumentException>(() => mask.Letterbox<float>(8, 8, new() { Mean = [1, 2] }), "Mean has 2");
         Assert.Throws<KeelInvalidArgumentException>(() => mask.Median(3, into: mask), "overlaps");
+        Assert.Throws<KeelInvalidArgumentException>(() => mask.Median(3, into: mask), "Median: into");
+        Assert.Throws<KeelInvalidArgumentException>(() => mask.Gaussian(3, 3, -1), "Gaussian: sigmaX is -1");
     }
 }

@@ -114,7 +114,7 @@ impl<'a> Map<'a> {
                 write!(text, "TiledArray<{}, {}, {place}>", type_name(dtype), tiling.crosses(place))
             },
             axes,
-            work: &Struct(&[&shape, &size]),
+            work: &Struct(&[&shape, &size, &usize::from(tiling.pairs_mirror_images(1 + self.arrays().count()))]),
             grid: grid([blocks, 1, 1], THREADS),
         };
         self.launch(steps, &traversal, result)

@@ -15,6 +15,8 @@ const STATE_BYTES: usize = 64;
 const BLOCKS: usize = THREADS * IN_FLIGHT;
 /// With fewer results than this, the launch bounds a reduction along a short axis.
 const MIN_SHORT_RESULTS: usize = 1 << 14;
+/// With this many, a thread for each few results fills the GPU, however long the axis is.
+const MIN_LONE_RESULTS: usize = 1 << 19;
 /// A thread of `reduce_short` in reduce.cu makes that many.
 const SHORT_RESULTS_EACH: usize = 4;
 
@@ -239,7 +241,9 @@ impl Reduce {
             // SAFETY: these are its parameters, and the walks stay within the two views.
             unsafe { steps.launch(SOURCE, &name, grid, &[&teams, &elements]) }
         };
-        let is_short = has_one_axis && team_size == 1 && parts == 1 && results >= MIN_SHORT_RESULTS;
+        // A team adds in another order, which narrower elements do not show, being summed in 64 bits.
+        let needs_no_team = is_interleaved && dtype.size() <= 4 && results >= MIN_LONE_RESULTS;
+        let is_short = has_one_axis && parts == 1 && results >= MIN_SHORT_RESULTS && (team_size == 1 || needs_no_team);
         steps.ways().tuned(is_short, short).baseline(|steps| {
             let name = format!("reduce<{element}, {per_piece}, {has_one_axis}, {out}, {state}>");
             // SAFETY: as above, and each block has room for its state.

@@ -63,6 +63,12 @@ impl Tiling {
         array > 0 && 0 < down && down < across
     }
 
+    /// Whether there are as many tiles down as across, and the operands are read both ways.
+    pub fn pairs_mirror_images(&self, arrays: usize) -> bool {
+        let [_, across, down] = self.tiles();
+        across == down && (1..arrays).any(|array| !self.crosses(array))
+    }
+
     /// How many lie along each of the first three axes.
     pub fn tiles(&self) -> [usize; 3] {
         std::array::from_fn(|axis| self.axes.all()[axis].length.div_ceil(self.tile[axis]))

@@ -53,6 +53,12 @@ def test_reductions_along_a_short_axis(gpu, dtype, length, axis):
     assert_array_equal(gpu.download(reduce(gpu, source, "max_position", (axis,))), values.argmax(axis))
 
 
+@pytest.mark.large
+def test_very_many_sums_along_a_longer_first_axis(gpu):
+    values = random_values("f4", (40, (1 << 19) + 5))
+    assert_allclose(gpu.download(reduce(gpu, gpu.upload(values), "sum", (0,))), values.sum(0, "f8"), 1e-6)
+
+
 @pytest.mark.parametrize(("dtype", "share"), [("?", 0.5), ("f4", 0.001), ("i2", 1), ("c16", 0.3), ("u1", 0)])
 def test_find(gpu, dtype, share):
     values = (noise("f4", (200_003,)) < share).astype(dtype)

@@ -96,6 +96,7 @@ function images(file)
     assert_error(@() keel.image.gaussian(rand(5), 1), 'keel:unsupported', 'use single(I)');
     assert_error(@() keel.image.gaussian(I, 1, 'Pading', 0), 'keel:invalid_argument', 'one of: Padding');
     assert_error(@() keel.image.box(I, 4), 'keel:invalid_argument', 'odd');
+    assert_error(@() keel.image.median(I, 33), 'keel:invalid_argument', 'keel.image.median: size is 33');
     assert_error(@() keel.image.warp(I, zeros(2, 3)), 'keel:invalid_argument', 'singular');
     assert_error(@() keel.image.demosaic(I, 'rgbg'), 'keel:invalid_argument', 'one of: rggb');
 end
