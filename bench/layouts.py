@@ -53,6 +53,7 @@ def arrays(timer: Timer, copy_rate: float) -> None:
     jobs: list[tuple[str, Pixels, Ours, Any]] = [
         ("Transpose 8192² f32", floats.reshape(square), transpose, lambda x: x.T.copy()),
         ("Transpose 16384² u8", small, transpose, lambda x: x.T.copy()),
+        ("Transpose 16001² u8", small.ravel()[: 16001**2].reshape(16001, -1), transpose, lambda x: x.T.copy()),
         ("Transpose 8192×16384 u16", small.view("u2").reshape(8192, -1), transpose, lambda x: x.T.copy()),
         ("Transpose 5001×7001 f64", doubles, transpose, lambda x: x.T.copy()),
         ("Transpose 16 Mi×4 f32", floats.reshape(-1, 4), transpose, lambda x: x.T.copy()),

@@ -118,28 +118,14 @@ class Npp:
         }
 
     def median(self, side: int, kind: str = "8u") -> dict[str, Route]:
-        mask, reach = Pair(side, side), side // 2
-
-        def bytes_for(name: str, rows: int, *rest: Any) -> int:
-            needed = c.c_uint32()
-            area = Pair(self.between.shape[1], rows)
-            self.call(f"Filter{name}GetBufferSize_{kind}_C1R", area, mask, c.byref(needed), *rest)
-            return needed.value
-
-        # NPP counts its scratch memory in 32 bits, so a large window must go in strips.
-        height = len(self.between)
-        rows = min(height, (1 << 30) // max(bytes_for("Median", 16) // 16, 1))
-        needed = max(bytes_for("Median", rows), bytes_for("MedianBorder", rows, REPLICATE), self.scratch.size)
-        window = (mask, Pair(reach, reach), cupy.empty(needed, "u1"))
+        reach = side // 2
+        # It asks for 266 MB at most, with a side of 31 on f32.
+        window = (Pair(side, side), Pair(reach, reach), cupy.empty(1 << 30, "u1"))
         inner = self.pointwise(f"FilterMedian_{kind}_C1R", *window)
-
-        def in_strips(x: Any, y: Any) -> None:
-            for top in range(reach, height - reach, rows):
-                strip = np.s_[top : min(top + rows, height - reach), reach:-reach]
-                inner(x[strip], y[strip])
-
-        whole_frame = {"MedianBorder": self.bordered(f"FilterMedianBorder_{kind}_C1R", *window)}
-        return {"": in_strips} | (whole_frame if rows == height else {})
+        return {
+            "": lambda x, y: inner(x[reach:-reach, reach:-reach], y[reach:-reach, reach:-reach]),
+            "MedianBorder": self.bordered(f"FilterMedianBorder_{kind}_C1R", *window),
+        }
 
     def demosaic(self, x: Any, y: Any) -> None:
         self.call("CFAToRGB_8u_C1C3R", x, x.strides[0], size(x), whole(x), y, y.strides[0], RGGB, 0)

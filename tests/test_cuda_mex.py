@@ -132,5 +132,5 @@ def test_a_ptx_entry_is_chosen_by_its_exact_name_and_typed_by_the_compiled_branc
             assert(made('either').ArgumentTypes, {'inout int32 vector'})"""
     else:
         code += """assert({made('add').EntryPoint, made('all').EntryPoint}, {'_Z3addPd', '_ZN5inner3allEPd'});
-            assert_error(@() made('either'), 'keel:invalid_argument', 'Give the prototype')"""
+            assert_error(@() made('either'), 'keel:invalid_argument', 'give the prototype')"""
     octave(code, target, cwd=tmp_path, KEEL_NVCC=NVCC)

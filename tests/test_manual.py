@@ -34,7 +34,13 @@ def test_every_block_has_a_test_here():
     }
     tested = {(program.stem, "c") for program in PROGRAMS} | {("README", kind) for kind in ("sh", "matlab", "csharp")}
     tested |= {("mex", "c"), ("matlab", "matlab"), ("dotnet", "csharp"), ("deployment", "sh")}
-    assert found == tested | {("mex", "matlab")}
+    assert found == tested | {("mex", "matlab"), ("architecture", "rust")}
+
+
+def test_the_declaration_is_one_of_the_sources():
+    [declaration] = blocks("architecture", "rust")
+    lines = [line for line in declaration.splitlines() if "///" not in line]
+    assert "\n".join(lines[1:]) in (ROOT / "src/ops/image/linear.rs").read_text()
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)

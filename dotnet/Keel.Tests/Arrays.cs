@@ -159,6 +159,7 @@ internal static unsafe class Arrays
         DeviceArray<long> odd = flat.Map<bool>("x % 2").FindNonZero(3);
         flat.Put(odd, flat.Take(odd).Map<int>("-x"));
         Assert.Holds(table, 0, -1, 2, -3, 4, -5);
+        Assert.Holds(flat.SearchSorted(gpu.Upload(new[] { -3, 0, 3 }), SearchSide.Right), 2, 1, 2, 1, 3, 0);
     }
 
     public static void OtherCodeSharesArrays()

@@ -3,6 +3,7 @@
 use super::lowering::{self, Arrays, Pointer, Target};
 use super::map::{Map, Value};
 use super::prelude::*;
+use super::transposing::Tiling;
 use crate::array::{Array, MAX_RANK};
 use crate::client::Call;
 use crate::compile;
@@ -46,10 +47,11 @@ impl Operation for Copying {
         let [source, result] = [source, result].map(|view| view.with(view.as_bits()));
         let operands = [("x", Value::Array(source))];
         let map = Map::new("x", &operands, result.dtype);
-        steps
-            .ways()
-            .tuned_with(map.tiling(&result), |steps, tiling| map.lower_in_tiles(steps, tiling, result))
-            .baseline(|steps| walk.launch(steps, None))
+        let in_tiles = |steps: &mut Steps, tiling: Tiling| match tiling.suits_words(steps, &source, &result)? {
+            true => tiling.copy_in_words(steps, &source, &result),
+            false => map.lower_in_tiles(steps, tiling, result),
+        };
+        steps.ways().tuned_with(map.tiling(&result), in_tiles).baseline(|steps| walk.launch(steps, None))
     }
 }
 

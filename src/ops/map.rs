@@ -106,7 +106,6 @@ impl<'a> Map<'a> {
     pub(super) fn lower_in_tiles(&self, steps: &mut Steps, tiling: Tiling, result: View) -> Result {
         let (axes, tiles, [channels, width, height]) = (&tiling.axes, tiling.tiles(), tiling.tile);
         let (shape, size) = (axes.shape(&tiles), [1, 2].map(|axis| axes.all()[axis].length));
-        let blocks = tiles.into_iter().chain(axes.all()[3..].iter().map(|axis| axis.length)).product();
         let traversal = Traversal {
             text: IN_TILES,
             share: &format_args!("Tile<{channels}, {width}, {height}>"),
@@ -115,7 +114,7 @@ impl<'a> Map<'a> {
             },
             axes,
             work: &Struct(&[&shape, &size, &usize::from(tiling.pairs_mirror_images(1 + self.arrays().count()))]),
-            grid: grid([blocks, 1, 1], THREADS),
+            grid: grid([tiling.blocks(), 1, 1], THREADS),
         };
         self.launch(steps, &traversal, result)
     }

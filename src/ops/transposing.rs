@@ -1,8 +1,10 @@
-//! Chooses the tiles of transposing.cu, for a map whose arrays run along different axes.
+//! Chooses the tiles of transposing.cu, for a map whose arrays run along different axes, and those of transposing_words.cu.
 
 use super::axes::{Axes, Axis};
+use super::prelude::*;
 use crate::array::MAX_RANK;
 
+const IN_WORDS: &str = cuda_source!("transposing_words.cu");
 /// Below this many elements the caches hold the arrays, and tiles gain nothing.
 const MIN_ELEMENTS: usize = 1 << 16;
 /// A thread holds its share of each in registers.
@@ -67,6 +69,35 @@ impl Tiling {
     pub fn pairs_mirror_images(&self, arrays: usize) -> bool {
         let [_, across, down] = self.tiles();
         across == down && (1..arrays).any(|array| !self.crosses(array))
+    }
+
+    /// Whether `copy_in_words` can make this copy: its narrow elements lie together, in rows of whole aligned words.
+    pub fn suits_words(&self, steps: &mut Steps, source: &View, result: &View) -> Result<bool> {
+        let (size, all) = (source.dtype.size(), self.axes.all());
+        let (across, down) = (&all[1], &all[2]);
+        let are_neighbours = all[0].length == 1 && [across.strides[0], down.strides[1]] == [size as isize; 2];
+        if size > 2 || !are_neighbours || across.length.min(down.length) < 64 {
+            return Ok(false);
+        }
+        let outer = all[3..].iter().flat_map(|axis| axis.strides.iter().copied());
+        let strides = outer.fold(across.strides[1] | down.strides[0], |bits, stride| bits | stride) as usize;
+        let starts = steps.misalignment(source.pointer())? | steps.misalignment(result.pointer())?;
+        Ok((strides | starts | ((across.length | down.length) * size)).is_multiple_of(4))
+    }
+
+    pub fn copy_in_words(mut self, steps: &mut Steps, source: &View, result: &View) -> Result {
+        let per_word = 4 / source.dtype.size();
+        // As in transposing_words.cu.
+        self.tile = [1, 128, 32 * per_word];
+        let (axes, name) = (&self.axes, format!("transpose_words<{}>", type_name(source.dtype)));
+        let cells = [1, 2].map(|axis| axes.all()[axis].length / per_word);
+        let (tiles, from, to) = (axes.shape(&self.tiles()), axes.strided(source, 1), axes.strided(result, 0));
+        // SAFETY: these are its parameters, and its cells are all within both views.
+        unsafe { steps.launch(IN_WORDS, &name, grid([self.blocks(), 1, 1], 256), &[&tiles, &cells, &from, &to]) }
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.tiles().into_iter().chain(self.axes.all()[3..].iter().map(|axis| axis.length)).product()
     }
 
     /// How many lie along each of the first three axes.

@@ -35,7 +35,7 @@ static keel_ticket held_ticket;
 /* A call that must succeed, unless this loop is one of those that fail. */
 static int tried(keel_status status, const char *call) {
     require(status == KEEL_OK || setting >= OUT_OF_MEMORY, call);
-    failures += status != KEEL_OK && *keel_last_error() && *keel_status_name(status);
+    failures += status != KEEL_OK && *keel_last_error() && *keel_last_error_in(KEEL_LANGUAGE_CSHARP) && *keel_status_name(status);
     return status == KEEL_OK;
 }
 #define TRY(call) tried(call, #call)

@@ -129,11 +129,11 @@ def test_refusals(gpu):
         ("unsupported", r"mask is complex f32\[4x5\]", gpu.zeros("c8", (4, 5)), {}),
         (
             "invalid_argument",
-            r"labels: destination is u8\[4x5\], but the result is i32",
+            r"labels is u8\[4x5\], but the result is i32",
             mask,
             {"into": {"labels": mask}},
         ),
-        ("invalid_argument", "labels: destination overlaps count", mask, {"into": {"labels": labels, "count": inside}}),
+        ("invalid_argument", "labels overlaps count", mask, {"into": {"labels": labels, "count": inside}}),
         ("invalid_argument", "labels has a destination", mask, {"into": {"labels": labels}, "flags": K.NO_LABELS}),
     ]:
         before = counter("handles"), counter("device_bytes")

@@ -53,6 +53,9 @@ function [handle, entry] = fromBinary(binary, second, name, lists)
     end
     if isFileName(second, 'cu')
         [cu, prototype] = deal(keel.internal.findFile(second), '');
+        if ~isfile(cu)
+            error('keel:file', 'Cannot read %s.', cu);
+        end
     end
     entry = name;
     if ~isFileName(binary, 'cubin|fatbin')
