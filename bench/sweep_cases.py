@@ -11,7 +11,7 @@ from support.abi import K
 from support.client import Client, argument, shape_of
 from support.ops import image, reduce
 
-REPLICATE = {"borderType": cv2.BORDER_REPLICATE}
+REPLICATE = cv2.BORDER_REPLICATE
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ def call(name: str, *arguments: object, **options: object) -> Callable[[Client, 
 
 def gaussian(side: int) -> Work:
     keel = call("gaussian", side, side, 0, 0, border=K.BORDER_REPLICATE)
-    return Work(keel, lambda x: cv2.GaussianBlur(x.astype("f4"), (side, side), 0, **REPLICATE), 1, side // 2)
+    return Work(keel, lambda x: cv2.GaussianBlur(x.astype("f4"), (side, side), 0, borderType=REPLICATE), 1, side // 2)
 
 
 def box(side: int) -> Work:
     keel = call("box", side, side, border=K.BORDER_REPLICATE)
-    return Work(keel, lambda x: cv2.blur(x.astype("f8"), (side, side), **REPLICATE), 1, side // 2)
+    return Work(keel, lambda x: cv2.blur(x.astype("f8"), (side, side), borderType=REPLICATE), 1, side // 2)
 
 
 def adaptive_mean(side: int) -> Work:
@@ -67,7 +67,8 @@ def disc(side: int) -> Work:
 def median(side: int) -> Work:
     def expected(x: Pixels) -> Pixels:
         wide = np.pad(x, [(side // 2, side // 2)] * 2 + [(0, 0)] * (x.ndim - 2), "edge")
-        return np.asarray(np.median(sliding_window_view(wide, (side, side), (0, 1)), (-2, -1)))
+        windows = sliding_window_view(sliding_window_view(wide, side, 0), side, 1)
+        return np.asarray(np.median(windows, (-2, -1)))
 
     return Work(call("median", side), expected, 0, side // 2)
 

@@ -129,5 +129,6 @@ def test_every_link_leads_somewhere():
         assert (ROOT / "tests" / name).exists()
 
 
-def test_the_chart_is_drawn_from_the_table():
-    assert run([sys.executable, ROOT / "bench/chart.py"], "cpu").stdout == (ROOT / "docs/speed.svg").read_text()
+@pytest.mark.parametrize("name", ["speed", "windows"])
+def test_each_chart_is_drawn_from_its_table(name):
+    assert run([sys.executable, ROOT / "bench/chart.py", name], "cpu").stdout == (ROOT / f"docs/{name}.svg").read_text()

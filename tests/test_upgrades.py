@@ -15,7 +15,7 @@ from support.images import assert_close
 from support.octave import octave
 from support.ops import evaluate, image
 
-# Each has a bundle of PTX and a list of launches, from the first release. The first bundle has TOOLBOX_STEPS' kernels too.
+# Each has a bundle of PTX and a list of launches, from the first release. The first also has TOOLBOX_STEPS' kernels.
 STORED_CALLS = {"built_in1": released.each_operation, "large1": released.large_windows_and_arrays}
 TOOLBOX_STEPS = """A = keel.Array([1 4; 9 16]);
     B = arrayfun(@(a, b) abs(a) .* b, A, A + 1);
