@@ -60,7 +60,7 @@ def arrays(timer: Timer, copy_rate: float) -> None:
         ("`a + a.T`, 8192² f32", floats.reshape(square), symmetrise, lambda x: x + x.T),
         ("`a + a.T`, 8001² f32", floats[: 8001**2].reshape(8001, -1), symmetrise, lambda x: x + x.T),
     ]
-    for length in 2, 3, 4, 16, 50:
+    for length in 2, 3, 4, 16, 50, 100:
         whole = floats[: COUNT // length * length]
         jobs += [
             (f"Sum of 64 Mi f32, last axis of {length}", whole.reshape(-1, length), sum_along(1), lambda x: x.sum(1)),

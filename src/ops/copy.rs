@@ -32,19 +32,24 @@ impl Operation for Copying {
     const OVERLAP: Overlap = Overlap::Any;
 
     fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
-        destination.map(|destination| self.source.check_matches("source", destination, "destination")).transpose()?;
-        Ok(self.source.packed())
+        match destination {
+            Some(destination) => self.source.check_matches("source", destination, "destination").map(|()| *destination),
+            None => Ok(self.source.packed()),
+        }
     }
 
     fn lower(&self, steps: &mut Steps, result: View) -> Result {
-        let source = if steps.may_overlap(&self.source, &result) { steps.run(self)? } else { self.source };
-        let Some(walk) = Walk::new(&result, &source) else { return Ok(()) };
+        let source = &self.source;
+        if steps.may_overlap(source, &result) {
+            return Self { source: steps.run(self)? }.lower(steps, result);
+        }
+        let Some(walk) = Walk::new(&result, source) else { return Ok(()) };
         if walk.axes.is_empty() {
             // SAFETY: the run is all of both views.
             unsafe { steps.copy_bytes(walk.from, walk.to, walk.run) };
             return Ok(());
         }
-        let [source, result] = [source, result].map(|view| view.with(view.as_bits()));
+        let [source, result] = [*source, result].map(|view| view.with(view.as_bits()));
         let operands = [("x", Value::Array(source))];
         let map = Map::new("x", &operands, result.dtype);
         let in_tiles = |steps: &mut Steps, tiling: Tiling| match tiling.suits_words(steps, &source, &result)? {

@@ -53,7 +53,7 @@ struct Traversal<'a> {
     /// The last template argument of its `evaluate_all`.
     share: &'a dyn std::fmt::Display,
     /// Writes the type that it takes an array as, from the array's element type and place.
-    write_array: &'a dyn Fn(&mut String, DType, usize) -> std::fmt::Result,
+    write_array: &'a dyn Fn(&mut String, DType, usize),
     axes: &'a Axes,
     work: &'a dyn Parameter,
     grid: Grid,
@@ -65,7 +65,11 @@ impl Operation for Map<'_> {
     fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
         self.check_names()?;
         let layout = self.result_layout(destination)?;
-        self.arguments(layout.dtype).map(|_| layout)
+        self.operands.iter().try_for_each(|(name, value)| match *value {
+            Value::Array(_) => Ok(()),
+            Value::Number(number, dtype) => self.number(name, number, dtype, layout.dtype).map(drop),
+        })?;
+        Ok(layout)
     }
 
     fn lower(&self, steps: &mut Steps, result: View) -> Result {
@@ -110,7 +114,7 @@ impl<'a> Map<'a> {
             text: IN_TILES,
             share: &format_args!("Tile<{channels}, {width}, {height}>"),
             write_array: &|text, dtype, place| {
-                write!(text, "TiledArray<{}, {}, {place}>", type_name(dtype), tiling.crosses(place))
+                let _ = write!(text, "TiledArray<{}, {}, {place}>", type_name(dtype), tiling.crosses(place));
             },
             axes,
             work: &Struct(&[&shape, &size, &usize::from(tiling.pairs_mirror_images(1 + self.arrays().count()))]),
@@ -139,7 +143,7 @@ impl<'a> Map<'a> {
         let traversal = Traversal {
             text: IN_ROWS,
             share: &per_thread,
-            write_array: &|text, dtype, place| write!(text, "Array<{}, {}>", type_name(dtype), step(dtype, place)),
+            write_array: &|text, dtype, place| text.extend(["Array<", type_name(dtype), ", ", step(dtype, place), ">"]),
             axes,
             work: &Struct(&[&shape, &length, &threads]),
             grid: grid([blocks.min(MAX_BLOCKS_IN_X), blocks.div_ceil(MAX_BLOCKS_IN_X), 1], THREADS),
@@ -208,45 +212,44 @@ impl<'a> Map<'a> {
     }
 
     /// A number's type follows from the other types alone, so that a new value compiles nothing.
-    fn arguments(&self, result: DType) -> Result<SmallVec<[Argument<'a>; 6]>> {
+    fn number(&self, name: &str, number: Scalar, dtype: Option<DType>, result: DType) -> Result<Argument<'a>> {
         use DType::*;
-        let types = self.arrays().map(|(_, layout)| layout.dtype).chain([result]);
-        let needs_doubles = types.clone().any(|dtype| matches!(dtype, I32 | U32 | I64 | U64 | F64 | ComplexF64));
-        let needs_longs = types.clone().any(|dtype| matches!(dtype, U32 | I64 | U64 | F64 | ComplexF64));
-        let mut place = 0;
-        let argument = |(name, value): &'a (&str, Value)| match *value {
-            Value::Array(ref view) => {
-                place += 1;
-                Ok(Argument::Array(view, place))
-            }
-            Value::Number(number, dtype) => {
-                let dtype = dtype.unwrap_or(match number {
-                    Scalar::Integer(_) => [I32, I64][usize::from(needs_longs)],
-                    Scalar::Float(_) => [F32, F64][usize::from(needs_doubles)],
-                    Scalar::Complex(..) => [ComplexF32, ComplexF64][usize::from(needs_doubles)],
-                });
-                let bits = number.encode(dtype).map_err(|cause| {
-                    error!(InvalidArgument, "{name}: {cause}; the operand's dtype can give it another type")
-                })?;
-                Ok(Argument::Number(bits.to_le_bytes(), dtype))
-            }
-        };
-        self.operands.iter().map(argument).collect()
+        let mut types = self.arrays().map(|(_, layout)| layout.dtype).chain([result]);
+        let needs_long = |dtype| matches!(dtype, U32 | I64 | U64 | F64 | ComplexF64);
+        let needs_double = |dtype| dtype == I32 || needs_long(dtype);
+        let dtype = dtype.unwrap_or_else(|| match number {
+            Scalar::Integer(_) => [I32, I64][usize::from(types.any(needs_long))],
+            Scalar::Float(_) => [F32, F64][usize::from(types.any(needs_double))],
+            Scalar::Complex(..) => [ComplexF32, ComplexF64][usize::from(types.any(needs_double))],
+        });
+        let bits = number.encode(dtype).map_err(|cause| {
+            error!(InvalidArgument, "{name}: {cause}; the operand's dtype can give it another type")
+        })?;
+        Ok(Argument::Number(bits.to_le_bytes(), dtype))
     }
 
     fn launch(&self, steps: &mut Steps, traversal: &Traversal, result: View) -> Result {
-        let arguments = self.arguments(result.dtype)?;
+        let (mut arguments, mut place) = (SmallVec::<[Argument; 6]>::new(), 0);
+        for (name, value) in self.operands {
+            place += usize::from(matches!(value, Value::Array(_)));
+            arguments.push(match *value {
+                Value::Array(ref view) => Argument::Array(view, place),
+                Value::Number(number, dtype) => self.number(name, number, dtype, result.dtype)?,
+            });
+        }
         // The kernel's parameters say all there is to know of the operands' types.
         let mut key = String::with_capacity(256 + self.expression.len() + self.preamble.len()) + "PARAMETER ";
-        let _ = (traversal.write_array)(&mut key, result.dtype, 0).and_then(|()| key.write_str(" out"));
+        (traversal.write_array)(&mut key, result.dtype, 0);
+        key += " out";
         for (at, argument) in arguments.iter().enumerate() {
-            let _ = match argument {
+            match argument {
                 Argument::Array(view, place) => {
-                    key.write_str(", PARAMETER ").and_then(|()| (traversal.write_array)(&mut key, view.dtype, *place))
+                    key += ", PARAMETER ";
+                    (traversal.write_array)(&mut key, view.dtype, *place);
                 }
-                Argument::Number(_, dtype) => write!(key, ", Number<{}>", type_name(*dtype)),
-            };
-            let _ = write!(key, " p{at}");
+                Argument::Number(_, dtype) => key.extend([", Number<", type_name(*dtype), ">"]),
+            }
+            key.extend([" p", itoa::Buffer::new().format(at)]);
         }
         let parameters_end = key.len();
         // No text from C holds a zero byte.

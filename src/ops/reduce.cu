@@ -104,8 +104,8 @@ template <class Out, class State> __global__ void __launch_bounds__(THREADS) fin
 }
 
 // For many results with few elements each, along one axis. A thread makes several results, which keeps enough loads in
-// flight. It adds the elements in order, as a team of one does.
-template <class T, int N, class Out, class State>
+// flight. It takes the part of each member of an interleaved team in turn, so that it adds in the order of `reduce`.
+template <class T, int N, int Members, class Out, class State>
 __global__ void __launch_bounds__(THREADS) reduce_short(PARAMETER Teams teams, PARAMETER Elements elements) {
     constexpr int RESULTS = 4, BATCH = N == 1 && sizeof(T) <= 4 ? 4 : 1;
     const i64 stride = N > 1 ? sizeof(T) : elements.strides[0], position_step = elements.position_steps[0];
@@ -120,26 +120,34 @@ __global__ void __launch_bounds__(THREADS) reduce_short(PARAMETER Teams teams, P
     const char *runs[RESULTS];
 #pragma unroll
     for (int r = 0; r < RESULTS; r++) runs[r] = locate(elements.source, min(result_at(r), teams.results - 1));
-    State states[RESULTS] = {};
+    State totals[RESULTS];
     follow_previous_kernel();
 
-    int first = 0;
 #pragma unroll 1
-    for (; first + N <= length; first += BATCH * N) {
-        Packed<T, N> held[RESULTS][BATCH];
+    for (int member = 0; member < Members; member++) {
+        State states[RESULTS] = {};
+        int first = member;
+#pragma unroll 1
+        for (; first + N <= length; first += BATCH * N * Members) {
+            Packed<T, N> held[RESULTS][BATCH];
 #pragma unroll
-        for (int i = 0; i < RESULTS * BATCH; i++)
-            if (const int at = first + i % BATCH; at < length)
-                held[i / BATCH][i % BATCH] = N > 1 ? load_run<T, N>(runs[i / BATCH], at, length) : Packed<T, N>::gather(runs[i / BATCH] + at * stride, 0);
+            for (int i = 0; i < RESULTS * BATCH; i++)
+                if (const int at = first + i % BATCH * Members; at < length)
+                    held[i / BATCH][i % BATCH] = N > 1 ? load_run<T, N>(runs[i / BATCH], at, length) : Packed<T, N>::gather(runs[i / BATCH] + at * stride, 0);
 #pragma unroll
-        for (int i = 0; i < RESULTS * BATCH; i++)
-            if (const int at = first + i % BATCH; at < length) states[i / BATCH].add_all(held[i / BATCH][i % BATCH], at * position_step, position_step);
+            for (int i = 0; i < RESULTS * BATCH; i++)
+                if (const int at = first + i % BATCH * Members; at < length) states[i / BATCH].add_all(held[i / BATCH][i % BATCH], at * position_step, position_step);
+        }
+#pragma unroll 1
+        for (; N > 1 && first < length; first++)
+#pragma unroll
+            for (int r = 0; r < RESULTS; r++) states[r].add_all(Packed<T, 1>::gather(runs[r] + first * stride, 0), first * position_step, 0);
+#pragma unroll
+        for (int r = 0; r < RESULTS; r++)
+            if (member == 0) totals[r] = states[r];
+            else totals[r].merge(states[r]);
     }
-#pragma unroll 1
-    for (; N > 1 && first < length; first++)
-#pragma unroll
-        for (int r = 0; r < RESULTS; r++) states[r].add_all(Packed<T, 1>::gather(runs[r] + first * stride, 0), first * position_step, 0);
 #pragma unroll
     for (int r = 0; r < RESULTS; r++)
-        if (result_at(r) < teams.results) teams.store<Out>(states[r], locate(teams.destination, result_at(r)));
+        if (result_at(r) < teams.results) teams.store<Out>(totals[r], locate(teams.destination, result_at(r)));
 }

@@ -236,13 +236,12 @@ impl Reduce {
 
         let (element, out, has_one_axis) = (type_name(dtype), type_name(result.dtype), reduced.rank() == 1);
         let short = |steps: &mut Steps| {
-            let name = format!("reduce_short<{element}, {per_piece}, {out}, {state}>");
+            let name = format!("reduce_short<{element}, {per_piece}, {team_size}, {out}, {state}>");
             let grid = grid([results.div_ceil(THREADS * SHORT_RESULTS_EACH), 1, 1], THREADS);
             // SAFETY: these are its parameters, and the walks stay within the two views.
             unsafe { steps.launch(SOURCE, &name, grid, &[&teams, &elements]) }
         };
-        // A team adds in another order, which narrower elements do not show, being summed in 64 bits.
-        let needs_no_team = is_interleaved && dtype.size() <= 4 && results >= MIN_LONE_RESULTS;
+        let needs_no_team = is_interleaved && per_piece == 1 && results >= MIN_LONE_RESULTS;
         let is_short = has_one_axis && parts == 1 && results >= MIN_SHORT_RESULTS && (team_size == 1 || needs_no_team);
         steps.ways().tuned(is_short, short).baseline(|steps| {
             let name = format!("reduce<{element}, {per_piece}, {has_one_axis}, {out}, {state}>");

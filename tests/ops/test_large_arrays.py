@@ -56,9 +56,13 @@ def test_reductions_along_a_short_axis(gpu, dtype, length, axis):
 
 
 @pytest.mark.large
-def test_very_many_sums_along_a_longer_first_axis(gpu):
-    values = random_values("f4", (40, (1 << 19) + 5))
-    assert_allclose(gpu.download(reduce(gpu, gpu.upload(values), "sum", (0,))), values.sum(0, "f8"), 1e-6)
+@pytest.mark.parametrize(("name", "oracle"), [("sum", np.sum), ("deviation", np.std)])
+def test_very_many_results_along_a_longer_axis_have_the_bits_that_few_have(gpu, name, oracle):
+    values = np.random.default_rng(1).random((43, (1 << 19) + 5))
+    source = gpu.upload(values)
+    found = gpu.download(reduce(gpu, source, name, (0,)))
+    assert_allclose(found, oracle(values, 0), 1e-12)
+    assert_array_equal(gpu.download(reduce(gpu, gpu.view(source, *np.s_[:, :40_000]), name, (0,))), found[:40_000])
 
 
 @pytest.mark.parametrize(("dtype", "share"), [("?", 0.5), ("f4", 0.001), ("i2", 1), ("c16", 0.3), ("u1", 0)])

@@ -76,7 +76,7 @@ impl Operation for Demosaic {
         let [x, y] = source.orient(red).map(|place| place ^ usize::from(self.options.format.is_blue_first()));
         let output = color::pixel_tile(&Picture::new(result, "destination")?, tile);
         let (name, opaque) =
-            (format!("demosaic<{}, {output}, {x}, {y}>", stencil.arguments()), full_scale(source.dtype()) as f32);
+            (stencil.kernel_name("demosaic", &format!("{output}, {x}, {y}")), full_scale(source.dtype()) as f32);
         // SAFETY: these are its parameters, and it keeps to the two images.
         unsafe { source.launch(steps, SOURCE, &name, stencil.grid(), &result, &[&opaque]) }
     }

@@ -74,12 +74,20 @@ impl<'a> Stencil<'a> {
         tile_bytes(out, self.tile[0], self.tile[1])
     }
 
-    /// The kernel's first three template arguments.
-    pub fn arguments(&self) -> String {
-        let Self { source, window, tile: [width, height], patch: [n, r], .. } = self;
-        let Window { size: [columns, rows], anchor: [left, top] } = window;
-        let (element, step) = (source.element(), source.step());
-        format!("Stencil<{element}, {step}, {width}, {height}, {columns}, {rows}, {left}, {top}>, {r}, {n}")
+    /// Of a kernel whose template arguments are the stencil's three, and then `rest`. Every call of a filter needs it, and
+    /// `format!` would take a tenth of that call's time.
+    pub fn kernel_name(&self, kernel: &str, rest: &str) -> String {
+        let Self { source, window, tile, patch: [n, r], .. } = *self;
+        let (mut name, mut digits) = (String::with_capacity(96 + rest.len()), itoa::Buffer::new());
+        let mut add = |start: &[&str], numbers: &[usize]| {
+            name.extend(start.iter().copied());
+            numbers.iter().for_each(|number| name.extend([", ", digits.format(*number)]));
+        };
+        add(&[kernel, "<Stencil<", source.element()], &[source.step()]);
+        add(&[], [tile, window.size, window.anchor].as_flattened());
+        add(&[">"], &[r, n]);
+        add(&[", ", rest, ">"], &[]);
+        name
     }
 
     pub fn grid(&self) -> Grid {
@@ -101,7 +109,7 @@ impl<'a> Stencil<'a> {
         border: Border,
         result: &View,
     ) -> Result {
-        let name = format!("{}<{}, {filter}>", self.skeleton, self.arguments());
+        let name = self.kernel_name(self.skeleton, filter);
         // SAFETY: both skeletons take these parameters, and keep to the two images.
         unsafe { self.source.launch(steps, source, &name, self.grid(), result, &[&border, fields]) }
     }

@@ -28,8 +28,12 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    /// `alignment` is a power of two.
+    #[inline]
     pub(super) fn align(&mut self, alignment: usize) {
-        self.bytes.resize(self.bytes.len().next_multiple_of(alignment), 0);
+        while self.bytes.len() & (alignment - 1) != 0 {
+            self.bytes.push(0);
+        }
     }
 }
 
@@ -46,6 +50,7 @@ impl<T: bytemuck::NoUninit> Parameter for T {
 }
 
 impl Parameter for Bytes<'_> {
+    #[inline]
     fn write(&self, to: &mut Arguments) {
         to.align(self.1);
         to.bytes.extend_from_slice(self.0);

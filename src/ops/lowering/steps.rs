@@ -35,8 +35,14 @@ enum Step {
 /// Lowers, then submits all of the steps under one lease, so that an array which cannot be used stops the first.
 pub(in crate::ops) fn submit(call: &Call, arrays: &mut Arrays, lower: impl Fn(&mut Steps) -> Result) -> Result {
     loop {
-        let (steps, arguments, misalignments) = Default::default();
-        let mut steps = Steps { call, arrays, steps, arguments, misalignments, attempt: Attempt::Baseline };
+        let mut steps = Steps {
+            call,
+            arrays,
+            steps: SmallVec::new(),
+            arguments: Arguments::default(),
+            misalignments: SmallVec::new(),
+            attempt: Attempt::Baseline,
+        };
         lower(&mut steps)?;
         if steps.try_submit()? {
             return Ok(());
