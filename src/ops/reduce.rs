@@ -241,7 +241,9 @@ impl Reduce {
             // SAFETY: these are its parameters, and the walks stay within the two views.
             unsafe { steps.launch(SOURCE, &name, grid, &[&teams, &elements]) }
         };
-        let needs_no_team = is_interleaved && per_piece == 1 && results >= MIN_LONE_RESULTS;
+        // The compiler may fuse a merge of deviations differently in each kernel, which would change their last bit.
+        let merges_alike = !matches!(self.reduction, Reduction::Deviation | Reduction::MeanAndDeviation);
+        let needs_no_team = is_interleaved && merges_alike && per_piece == 1 && results >= MIN_LONE_RESULTS;
         let is_short = has_one_axis && parts == 1 && results >= MIN_SHORT_RESULTS && (team_size == 1 || needs_no_team);
         steps.ways().tuned(is_short, short).baseline(|steps| {
             let name = format!("reduce<{element}, {per_piece}, {has_one_axis}, {out}, {state}>");

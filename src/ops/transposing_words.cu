@@ -5,7 +5,8 @@ struct Cells {
     i64 across, down;
 };
 
-template <class T> __global__ void __launch_bounds__(256) transpose_words(Shape tiles, Cells cells, Strided from, Strided to) {
+template <class T>
+__global__ void __launch_bounds__(256) transpose_words(PARAMETER Shape tiles, PARAMETER Cells cells, PARAMETER Strided from, PARAMETER Strided to) {
     constexpr int K = 4 / sizeof(T), WIDTH = 128 / K, HEIGHT = 32, WARPS = 8;
     typedef Packed<T, K> Word;
     __shared__ Word turned[K][HEIGHT][WIDTH + 1];

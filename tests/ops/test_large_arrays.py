@@ -52,6 +52,8 @@ def test_reductions_along_a_short_axis(gpu, dtype, length, axis):
     sums = gpu.download(reduce(gpu, source, "sum", (axis,)))
     assert_allclose(sums, values.sum(axis, "f8"), 1e-6)
     assert_array_equal(gpu.download(reduce(gpu, gpu.view(source, *few), "sum", (axis,))), sums[:100])
+    deviations = [gpu.download(reduce(gpu, part, "deviation", (axis,))) for part in (source, gpu.view(source, *few))]
+    assert_array_equal(deviations[0][:100], deviations[1])
     assert_array_equal(gpu.download(reduce(gpu, source, "max_position", (axis,))), values.argmax(axis))
 
 

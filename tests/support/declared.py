@@ -260,6 +260,7 @@ DECLARED = {
         "options": "keel_border_options",
         "examples": [
             ["colour", "NULL", "15", "15"],
+            ["gray", "large_disc", "31", "31"],
         ],
     },
     "keel_image_open": {

@@ -16,6 +16,7 @@ TILT = np.array([[1, 0.1, 2], [0, 0.9, 1], [0.001, 0, 1]])
 # What an example may name, beside numbers and the header's constants.
 LISTS = {"NULL": None, "line": np.full(5, 0.2), "tilt": TILT, "shear": TILT[:2]}
 LISTS |= {"disc": cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))}
+LISTS |= {"large_disc": cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (31, 31))}
 LISTS |= {"cross": cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))}
 
 

@@ -8,6 +8,7 @@ use crate::base::{Error, Pages, Receipt, Result, error, settings};
 use crate::device::{Address, Block, Command, Event, ForeignStream, Stream, Texture, TextureForm, own};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 /// Larger transfers come here through pinned memory already.
 const BOUNCE_BYTES: usize = 512 << 10;
@@ -83,10 +84,8 @@ impl RemoteStream {
         })
     }
 
-    fn compute(&self, command: &Command) -> Result {
+    fn compute(&self, command: &Command, limit: Option<Duration>) -> Result {
         let status = &self.link.status;
-        let runs_kernels = matches!(command, Command::Launch { .. } | Command::Replay { .. });
-        let limit = if runs_kernels { status.note_timeout(settings::KERNEL_TIMEOUT_MS.get()?) } else { None };
         let send = |(work, kernels)| match kernels {
             Some(kernels) => self.lane.launch(status, work, kernels, limit).map(drop),
             None => self.run(work).map(drop),
@@ -112,12 +111,14 @@ impl Stream for RemoteStream {
     }
 
     unsafe fn submit(&self, command: &Command) -> Result {
+        // A copy has no limit, but the setting also says how soon a stopped worker is given up.
+        let limit = self.link.status.note_timeout(settings::KERNEL_TIMEOUT_MS.get()?);
         // SAFETY: the caller vouches for the host's memory.
         let outcome = unsafe {
             match *command {
                 Command::Upload { from, to, bytes } => self.upload(from, to, bytes),
                 Command::Download { from, to, bytes } => self.download(from, to, bytes),
-                _ => self.compute(command),
+                _ => self.compute(command, limit),
             }
         };
         self.last_work.store(self.lane.sent(), Relaxed);

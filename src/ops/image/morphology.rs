@@ -42,6 +42,7 @@ operation! {
     dotnet Morphology -> T;
     matlab keel.image.dilate;
     example(colour, NULL, 15, 15);
+    example(gray, large_disc, 31, 31);
 }
 
 operation! {
