@@ -102,8 +102,8 @@ INLINE void evaluate_block(const Work &work, Out out, Shares... shares) {
         out.move(axis, index), (shares.move(axis, index), ...);
     });
     follow_previous_kernel();
-    // With narrow elements the tests of the edges cost as much as the copy, and constant sides let the compiler drop them.
-    const bool is_whole = sizeof(Element) <= 2 && tile.width == Tile::WIDTH && tile.height == Tile::HEIGHT;
+    // Constant sides let the compiler drop the tests of the edges, and so start all of a thread's loads at once.
+    const bool is_whole = tile.width == Tile::WIDTH && tile.height == Tile::HEIGHT;
     if (is_whole) evaluate_tile<Expression, Saturates, Element>(Tile{Tile::WIDTH, Tile::HEIGHT}, out, shares...);
     else evaluate_tile<Expression, Saturates, Element>(tile, out, shares...);
 }
