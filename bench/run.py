@@ -1,7 +1,8 @@
 """Runs the benchmarks on the GPU, and prints Keel's figures beside their peers' as Markdown.
 
 Usage: run.py [transfers] [launches] [workspaces] [reload] [runtime_api] [toolbox] [dotnet] [operations] [windows]
-[forms] [large_medians] [large_arrays] [first_call] [pipelines] [isolation], or all of them. tests/ must be on the path.
+[forms] [large_medians] [large_arrays] [numerics] [first_call] [pipelines] [isolation], or all of them.
+tests/ must be on the path.
 """
 
 import contextlib
@@ -20,6 +21,7 @@ import images
 import inspection
 import layouts
 import medians
+import numeric_cases
 import numpy as np
 import sweep
 from cupy_peer import seconds_to_allocate
@@ -192,6 +194,11 @@ def large_arrays() -> None:
         layouts.deep_pixels(timer)
 
 
+def numerics() -> None:
+    with timing() as timer:
+        numeric_cases.report(timer, timer.copy_rate())
+
+
 def first_call() -> None:
     first_calls.report(ROOT / "build/examples/inspect")
 
@@ -241,6 +248,7 @@ if __name__ == "__main__":
             forms,
             large_medians,
             large_arrays,
+            numerics,
             first_call,
             pipelines,
             isolation,

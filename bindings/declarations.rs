@@ -92,6 +92,7 @@ pub enum Kind<'a> {
     Reserved,
     Order,
     Weights,
+    Integers,
     Mask,
     Choice(&'a Choice),
     Options(&'a Options),
@@ -151,6 +152,7 @@ impl Declarations {
             "Reserved" => Kind::Reserved,
             "Order" => Kind::Order,
             "Vec<f64>" => Kind::Weights,
+            "Vec<i64>" => Kind::Integers,
             "Option<Vec<u8>>" => Kind::Mask,
             other => (other.strip_prefix("[f64;").map(|count| Kind::Numbers(count.trim_end_matches(']'))))
                 .or(self.choices.iter().find(|choice| is_it(&choice.heading)).map(Kind::Choice))

@@ -140,8 +140,12 @@ impl Overload<'_> {
             Kind::Order => ("Order".into(), format!("(int){name}")),
             Kind::Choice(choice) => (choice.heading.name.clone(), format!("(int){name}")),
             Kind::Mask if !self.takes_mask => return "null".into(),
-            Kind::Weights | Kind::Mask => {
-                let (element, cast) = if matches!(kind, Kind::Mask) { ("bool", "(byte*)") } else { ("double", "") };
+            Kind::Weights | Kind::Integers | Kind::Mask => {
+                let (element, cast) = match kind {
+                    Kind::Mask => ("bool", "(byte*)"),
+                    Kind::Integers => ("long", ""),
+                    _ => ("double", ""),
+                };
                 let list = match &field.lengths[..] {
                     [Length::Fixed(rows), Length::Fixed(columns)] => {
                         format!("Require.Matrix({name}, {rows}, {columns}, nameof({name}))")

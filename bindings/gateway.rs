@@ -50,6 +50,7 @@ fn command(all: &Declarations, operation: &Operation) -> String {
                 format!("numbers_from({input}, {rows} * {columns})")
             }
             (Kind::Weights, _) => format!("numbers_from({input}, length_of({input}))"),
+            (Kind::Integers, _) => format!("integers_from({input})"),
             (Kind::Mask, _) => format!("mask_from({input})"),
             (Kind::Options(options), _) => {
                 preparations += &self::options(all, options, &input);

@@ -136,6 +136,21 @@
 #define KEEL_SAMPLE_DEVIATION 4
 
 /**
+ * In keel_unique_options.flags: give the first position of each value.
+ */
+#define KEEL_UNIQUE_POSITIONS 1
+
+/**
+ * In keel_unique_options.flags: give each element's place among the values.
+ */
+#define KEEL_UNIQUE_INVERSE 2
+
+/**
+ * In keel_unique_options.flags: each NaN is a value of its own, as in MATLAB. Otherwise they are all one, as in NumPy.
+ */
+#define KEEL_UNIQUE_DISTINCT_NAN 4
+
+/**
  * In keel_parameter_info.flags: it is a pointer, and the other fields describe what it points to.
  */
 #define KEEL_PARAMETER_POINTER 1
@@ -458,6 +473,23 @@ typedef struct keel_map_options {
 } keel_map_options;
 
 /**
+ * What many elements become.
+ */
+typedef int32_t keel_reduction;
+
+typedef struct keel_accumulate_options {
+    uint32_t size;
+    /**
+     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+     */
+    keel_dtype dtype;
+    /**
+     * 0 or KEEL_SKIP_NAN.
+     */
+    uint32_t flags;
+} keel_accumulate_options;
+
+/**
  * What an image's channels mean.
  */
 typedef int32_t keel_color_format;
@@ -495,7 +527,7 @@ typedef struct keel_flat_field_options {
 } keel_flat_field_options;
 
 /**
- * How an image is read between its pixels.
+ * How an image is read between its pixels, or an array between its elements.
  */
 typedef int32_t keel_interpolation;
 
@@ -626,9 +658,15 @@ typedef int32_t keel_adaptive_method;
 typedef int32_t keel_packing;
 
 /**
- * What many elements become.
+ * What lies beyond the ends of an array's axis.
  */
-typedef int32_t keel_reduction;
+typedef int32_t keel_pad_mode;
+
+typedef struct keel_pad_options {
+    uint32_t size;
+    keel_pad_mode mode;
+    double value;
+} keel_pad_options;
 
 typedef struct keel_reduce_options {
     uint32_t size;
@@ -644,6 +682,11 @@ typedef struct keel_reduce_options {
 } keel_reduce_options;
 
 /**
+ * What an element of the target becomes when values go to it.
+ */
+typedef int32_t keel_put_mode;
+
+/**
  * Where a search puts a value among elements that equal it.
  */
 typedef int32_t keel_search_side;
@@ -652,6 +695,62 @@ typedef struct keel_search_options {
     uint32_t size;
     keel_search_side side;
 } keel_search_options;
+
+/**
+ * Where the quantile of probability p lies among n sorted elements, which are counted from 0.
+ */
+typedef int32_t keel_quantile_method;
+
+/**
+ * How much of a convolution is kept, along an axis of n elements with m weights.
+ */
+typedef int32_t keel_convolution_extent;
+
+typedef struct keel_interpolate_options {
+    uint32_t size;
+    keel_interpolation interpolation;
+    /**
+     * The result at a point that is outside the grid, or NaN.
+     */
+    double outside;
+    /**
+     * The result's type, to which it is rounded and saturated. 0 is the destination's, or f32 or f64 as the source needs.
+     */
+    keel_dtype dtype;
+    uint32_t reserved;
+} keel_interpolate_options;
+
+typedef struct keel_separable_options {
+    uint32_t size;
+    /**
+     * What lies beyond an axis's ends. The default is KEEL_PAD_REFLECT.
+     */
+    keel_pad_mode mode;
+    /**
+     * For KEEL_PAD_CONSTANT.
+     */
+    double value;
+    /**
+     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the source's.
+     */
+    keel_dtype dtype;
+    uint32_t reserved;
+} keel_separable_options;
+
+/**
+ * The order of a sort. Equal elements keep the order that they had, in both.
+ */
+typedef int32_t keel_sort_order;
+
+typedef struct keel_sort_options {
+    uint32_t size;
+    keel_sort_order order;
+} keel_sort_options;
+
+/**
+ * One side of a matrix's diagonal, with the diagonal itself.
+ */
+typedef int32_t keel_triangle_side;
 
 typedef struct keel_components_options {
     uint32_t size;
@@ -694,6 +793,33 @@ typedef struct keel_rectangle {
     int32_t width;
     int32_t height;
 } keel_rectangle;
+
+typedef struct keel_unique_options {
+    uint32_t size;
+    uint32_t flags;
+} keel_unique_options;
+
+/**
+ * The arrays of keel_unique. All but the count are as long as the source.
+ */
+typedef struct keel_unique_arrays {
+    /**
+     * i64, with no axes: how many distinct values there are.
+     */
+    keel_array count;
+    /**
+     * Those values, rising, and then zeros.
+     */
+    keel_array values;
+    /**
+     * i64: each value's first position in the source, and then -1.
+     */
+    keel_array positions;
+    /**
+     * i64: each element's place among the values.
+     */
+    keel_array inverse;
+} keel_unique_arrays;
 
 /**
  * Each list ends with NULL, and may itself be NULL.
@@ -1266,26 +1392,6 @@ typedef struct keel_blob {
 #define KEEL_FIT_STRETCH 2
 
 /**
- * From the four pixels round the point.
- */
-#define KEEL_INTERPOLATE_LINEAR 0
-
-/**
- * The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
- */
-#define KEEL_INTERPOLATE_NEAREST 1
-
-/**
- * The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
- */
-#define KEEL_INTERPOLATE_AREA 2
-
-/**
- * OpenCV's bicubic, with a = -0.75.
- */
-#define KEEL_INTERPOLATE_CUBIC 3
-
-/**
  * The maximum; 0.
  */
 #define KEEL_THRESHOLD_BINARY 0
@@ -1346,6 +1452,56 @@ typedef struct keel_blob {
 #define KEEL_MONO14P 5
 
 /**
+ * From the two neighbours along each axis.
+ */
+#define KEEL_INTERPOLATE_LINEAR 0
+
+/**
+ * The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
+ */
+#define KEEL_INTERPOLATE_NEAREST 1
+
+/**
+ * The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
+ */
+#define KEEL_INTERPOLATE_AREA 2
+
+/**
+ * Cubic convolution. Images take OpenCV's a = -0.75, and keel_interpolate takes MATLAB's a = -0.5.
+ */
+#define KEEL_INTERPOLATE_CUBIC 3
+
+/**
+ * The operation's own.
+ */
+#define KEEL_PAD_DEFAULT 0
+
+/**
+ * vvv|abcd|vvv, where v is the padding's value.
+ */
+#define KEEL_PAD_CONSTANT 1
+
+/**
+ * aaa|abcd|ddd
+ */
+#define KEEL_PAD_REPLICATE 2
+
+/**
+ * cba|abcd|dcb
+ */
+#define KEEL_PAD_REFLECT 3
+
+/**
+ * dcb|abcd|cba
+ */
+#define KEEL_PAD_REFLECT_101 4
+
+/**
+ * bcd|abcd|abc
+ */
+#define KEEL_PAD_WRAP 5
+
+/**
  * Their sum. Integers give i64 or u64, and floats their own type (f32 for f16). It is kept in 64 or 128 bits, or
  * in f64.
  */
@@ -1402,6 +1558,51 @@ typedef struct keel_blob {
 #define KEEL_REDUCE_ALL 11
 
 /**
+ * Their product, of the type of their sum. Only the result can overflow, and an integer one then saturates.
+ */
+#define KEEL_REDUCE_PRODUCT 12
+
+/**
+ * The sum of their absolute values. Integers give f64, here and in the next three.
+ */
+#define KEEL_REDUCE_NORM_1 13
+
+/**
+ * The square root of the sum of their absolute values' squares. Only the result can overflow.
+ */
+#define KEEL_REDUCE_NORM_2 14
+
+/**
+ * The greatest absolute value.
+ */
+#define KEEL_REDUCE_NORM_MAX 15
+
+/**
+ * The middle one in order of size, or the mean of the middle two.
+ */
+#define KEEL_REDUCE_MEDIAN 16
+
+/**
+ * The last of the values.
+ */
+#define KEEL_PUT_REPLACE 0
+
+/**
+ * The sum of itself and the values. Integers saturate.
+ */
+#define KEEL_PUT_ADD 1
+
+/**
+ * The least of itself and the values, or NaN if one is.
+ */
+#define KEEL_PUT_MIN 2
+
+/**
+ * The greatest.
+ */
+#define KEEL_PUT_MAX 3
+
+/**
  * Before them.
  */
 #define KEEL_SEARCH_LEFT 0
@@ -1410,6 +1611,61 @@ typedef struct keel_blob {
  * After them.
  */
 #define KEEL_SEARCH_RIGHT 1
+
+/**
+ * At p (n - 1), between the two nearest elements. It is NumPy's default.
+ */
+#define KEEL_QUANTILE_LINEAR 0
+
+/**
+ * At p n - 0.5, between the two nearest elements. It is MATLAB's default.
+ */
+#define KEEL_QUANTILE_HAZEN 1
+
+/**
+ * The element at p (n - 1), rounded down.
+ */
+#define KEEL_QUANTILE_LOWER 2
+
+/**
+ * The element at p (n - 1), rounded up.
+ */
+#define KEEL_QUANTILE_HIGHER 3
+
+/**
+ * All n + m - 1 results.
+ */
+#define KEEL_CONVOLVE_FULL 0
+
+/**
+ * The middle n, which begin at (m - 1) / 2, rounded down.
+ */
+#define KEEL_CONVOLVE_SAME 1
+
+/**
+ * The n - m + 1 for which every weight meets an element. There are none if m is more than n.
+ */
+#define KEEL_CONVOLVE_VALID 2
+
+/**
+ * The least first, and NaN last.
+ */
+#define KEEL_SORT_ASCENDING 0
+
+/**
+ * NaN first, and then the greatest.
+ */
+#define KEEL_SORT_DESCENDING 1
+
+/**
+ * Above it.
+ */
+#define KEEL_TRIANGLE_UPPER 1
+
+/**
+ * Below it.
+ */
+#define KEEL_TRIANGLE_LOWER 2
 
 /**
  * The nearest texel.
@@ -1812,6 +2068,18 @@ keel_status keel_map(keel_client client,
                      keel_array *result);
 
 /**
+ * A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
+ * its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+ */
+keel_status keel_accumulate(keel_client client,
+                            keel_array source,
+                            keel_reduction reduction,
+                            int32_t axis,
+                            const struct keel_accumulate_options *options,
+                            keel_array destination,
+                            keel_array *result);
+
+/**
  * Copies to a destination of the same type and shape; the two may overlap. With destination 0 it makes a new
  * dense array. `*result` is the destination or the new array, and `result` may be NULL when there is a destination.
  */
@@ -1821,6 +2089,18 @@ keel_status keel_copy(keel_client client, keel_array source, keel_array destinat
  * Sets every element of an array or view to a number, converted as a kernel's argument would be.
  */
 keel_status keel_fill(keel_client client, keel_array array, struct keel_arg value);
+
+/**
+ * Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
+ * outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
+ * axes. Along the other axes a length of 1 then repeats.
+ */
+keel_status keel_take_along(keel_client client,
+                            keel_array source,
+                            keel_array indices,
+                            int32_t axis,
+                            keel_array destination,
+                            keel_array *result);
 
 /**
  * Converts between gray, RGB, BGR, RGBA and BGRA. Gray is BT.601's; a new alpha is opaque. A gray source may
@@ -2172,6 +2452,72 @@ keel_status keel_put(keel_client client, keel_array values, keel_array indices, 
 keel_status keel_find(keel_client client, keel_array source, int64_t limit, keel_array destination, keel_array *result);
 
 /**
+ * Adds elements at the ends of each axis, by default zeros. `widths` has two numbers for each axis in turn: how many
+ * go before it, and how many after.
+ */
+keel_status keel_pad(keel_client client,
+                     keel_array source,
+                     const int64_t *widths,
+                     int32_t count,
+                     const struct keel_pad_options *options,
+                     keel_array destination,
+                     keel_array *result);
+
+/**
+ * A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+ */
+keel_status keel_roll(keel_client client,
+                      keel_array source,
+                      const int64_t *shifts,
+                      int32_t count,
+                      keel_array destination,
+                      keel_array *result);
+
+/**
+ * Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+ */
+keel_status keel_difference(keel_client client,
+                            keel_array source,
+                            int32_t axis,
+                            keel_array destination,
+                            keel_array *result);
+
+/**
+ * The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
+ * integer. The options and the result are as for KEEL_REDUCE_SUM.
+ */
+keel_status keel_dot(keel_client client,
+                     keel_array source,
+                     keel_array other,
+                     const struct keel_reduce_options *options,
+                     keel_array destination,
+                     keel_array *result);
+
+/**
+ * Fills `target`, which is f32 or f64, with numbers that are uniform between `low` and `high`. `generator` is two
+ * u64: a seed, and a counter that starts as 0 and that each draw advances.
+ */
+keel_status keel_random_uniform(keel_client client, keel_array generator, keel_array target, double low, double high);
+
+/**
+ * The same with numbers from a normal distribution.
+ */
+keel_status keel_random_normal(keel_client client,
+                               keel_array generator,
+                               keel_array target,
+                               double mean,
+                               double deviation);
+
+/**
+ * The same with whole numbers from `low` to `high`, both included. `target` is of any real type that holds them all.
+ */
+keel_status keel_random_integers(keel_client client,
+                                 keel_array generator,
+                                 keel_array target,
+                                 int64_t low,
+                                 int64_t high);
+
+/**
  * Reduces an array, whole or along some axes. The result is an array on the device, with no axes if all were reduced.
  * The same elements in the same layout give the same bits every time.
  */
@@ -2183,6 +2529,18 @@ keel_status keel_reduce(keel_client client,
                         keel_array *result);
 
 /**
+ * Scatters along one axis: for axis 1, values[i, j, k] goes to target[i, indices[i, j, k], k]. An index that is
+ * outside the axis is passed over. `indices` is as for keel_take_along, and `values`, of the target's type,
+ * broadcasts to the shape that it would give. The same arrays give the same bits every time.
+ */
+keel_status keel_put_along(keel_client client,
+                           keel_array values,
+                           keel_array indices,
+                           keel_array target,
+                           int32_t axis,
+                           keel_put_mode mode);
+
+/**
  * For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
  * the source's type, which must be real. It must rise, with any NaN at its end.
  */
@@ -2192,6 +2550,154 @@ keel_status keel_search_sorted(keel_client client,
                                const struct keel_search_options *options,
                                keel_array destination,
                                keel_array *result);
+
+/**
+ * The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
+ * are as for KEEL_REDUCE_MEDIAN.
+ */
+keel_status keel_quantiles(keel_client client,
+                           keel_array source,
+                           const double *probabilities,
+                           int32_t count,
+                           keel_quantile_method method,
+                           const struct keel_reduce_options *options,
+                           keel_array destination,
+                           keel_array *result);
+
+/**
+ * Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+ */
+keel_status keel_is_member(keel_client client,
+                           keel_array source,
+                           keel_array members,
+                           keel_array destination,
+                           keel_array *result);
+
+/**
+ * The same as i64: each element's first position in `members`, or -1.
+ */
+keel_status keel_index_in(keel_client client,
+                          keel_array source,
+                          keel_array members,
+                          keel_array destination,
+                          keel_array *result);
+
+/**
+ * Convolves an array, which has zeros beyond its ends. `weights` has the source's type, which is f32, f64 or
+ * complex, and its number of axes. Up to three of its axes may be longer than 1.
+ */
+keel_status keel_convolve(keel_client client,
+                          keel_array source,
+                          keel_array weights,
+                          keel_convolution_extent extent,
+                          keel_array destination,
+                          keel_array *result);
+
+/**
+ * Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
+ * position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
+ * of the source's.
+ */
+keel_status keel_interpolate(keel_client client,
+                             keel_array source,
+                             keel_array coordinates,
+                             const struct keel_interpolate_options *options,
+                             keel_array destination,
+                             keel_array *result);
+
+/**
+ * Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
+ * destination's, or f32 or f64 as the source needs.
+ *
+ * `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is f64,
+ * or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order, which is one
+ * less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no state.
+ */
+keel_status keel_linear_filter(keel_client client,
+                               keel_array source,
+                               const double *numerator,
+                               int32_t numerator_count,
+                               const double *denominator,
+                               int32_t denominator_count,
+                               int32_t axis,
+                               keel_array state,
+                               keel_dtype dtype,
+                               keel_array destination,
+                               keel_array *result);
+
+/**
+ * Correlates each line along `axis` with `count` weights: result[i] is the sum of weights[k] * source[i + k - count / 2].
+ */
+keel_status keel_correlate_axis(keel_client client,
+                                keel_array source,
+                                const double *weights,
+                                int32_t count,
+                                int32_t axis,
+                                const struct keel_separable_options *options,
+                                keel_array destination,
+                                keel_array *result);
+
+/**
+ * Smooths an array of any shape with a Gaussian. `sigmas` has a standard deviation for each axis, and 0 leaves that
+ * axis alone. The weights reach `truncate` deviations from the centre; 0 stands for 4.
+ */
+keel_status keel_gaussian_filter(keel_client client,
+                                 keel_array source,
+                                 const double *sigmas,
+                                 int32_t count,
+                                 double truncate,
+                                 const struct keel_separable_options *options,
+                                 keel_array destination,
+                                 keel_array *result);
+
+/**
+ * Sorts each line along `axis`. The type must be real. The sort is stable, and takes 0 and -0 as equal.
+ */
+keel_status keel_sort(keel_client client,
+                      keel_array source,
+                      int32_t axis,
+                      const struct keel_sort_options *options,
+                      keel_array destination,
+                      keel_array *result);
+
+/**
+ * For each element of keel_sort's result, the position along `axis` that it comes from, as i64.
+ */
+keel_status keel_sort_positions(keel_client client,
+                                keel_array source,
+                                int32_t axis,
+                                const struct keel_sort_options *options,
+                                keel_array destination,
+                                keel_array *result);
+
+/**
+ * Keeps one side of a diagonal in each matrix, and puts zeros in the rest. The matrices lie along the last two axes.
+ * `diagonal` is 0 for the main one, and positive above it. It may work in place.
+ */
+keel_status keel_triangle(keel_client client,
+                          keel_array source,
+                          keel_triangle_side side,
+                          int64_t diagonal,
+                          keel_array destination,
+                          keel_array *result);
+
+/**
+ * A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
+ */
+keel_status keel_diagonal(keel_client client,
+                          keel_array source,
+                          int64_t diagonal,
+                          keel_array destination,
+                          keel_array *result);
+
+/**
+ * Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for keel_triangle.
+ */
+keel_status keel_diagonal_matrix(keel_client client,
+                                 keel_array source,
+                                 int64_t diagonal,
+                                 keel_array destination,
+                                 keel_array *result);
 
 /**
  * Finds the connected regions of a mask's nonzero pixels, and measures them. The mask has one channel, and any real
@@ -2213,6 +2719,16 @@ keel_status keel_letterbox_placement(int32_t source_width,
                                      int32_t height,
                                      keel_fit fit,
                                      struct keel_rectangle *placement);
+
+/**
+ * Finds the distinct values of a real array with one axis. `destinations` may be NULL, and each array that it leaves 0
+ * is made anew. `*results` gets all four, with 0 for one that was not asked for; it may be NULL if none is new.
+ */
+keel_status keel_unique(keel_client client,
+                        keel_array source,
+                        const struct keel_unique_options *options,
+                        const struct keel_unique_arrays *destinations,
+                        struct keel_unique_arrays *results);
 
 /**
  * Compiles CUDA C text for the client's device, or takes it from the cache. `name` is as in C++ ("scale",

@@ -114,29 +114,6 @@ public enum Fit
 }
 
 /// <summary>
-/// How an image is read between its pixels.
-/// </summary>
-public enum Interpolation
-{
-    /// <summary>
-    /// From the four pixels round the point.
-    /// </summary>
-    Linear = KEEL_INTERPOLATE_LINEAR,
-    /// <summary>
-    /// The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
-    /// </summary>
-    Nearest = KEEL_INTERPOLATE_NEAREST,
-    /// <summary>
-    /// The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
-    /// </summary>
-    Area = KEEL_INTERPOLATE_AREA,
-    /// <summary>
-    /// OpenCV's bicubic, with a = -0.75.
-    /// </summary>
-    Cubic = KEEL_INTERPOLATE_CUBIC,
-}
-
-/// <summary>
 /// What a threshold makes of a pixel above the level, and of any other.
 /// </summary>
 public enum ThresholdMode
@@ -206,6 +183,60 @@ public enum Packing
 }
 
 /// <summary>
+/// How an image is read between its pixels, or an array between its elements.
+/// </summary>
+public enum Interpolation
+{
+    /// <summary>
+    /// From the two neighbours along each axis.
+    /// </summary>
+    Linear = KEEL_INTERPOLATE_LINEAR,
+    /// <summary>
+    /// The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
+    /// </summary>
+    Nearest = KEEL_INTERPOLATE_NEAREST,
+    /// <summary>
+    /// The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
+    /// </summary>
+    Area = KEEL_INTERPOLATE_AREA,
+    /// <summary>
+    /// Cubic convolution. Images take OpenCV's a = -0.75, and Interpolate takes MATLAB's a = -0.5.
+    /// </summary>
+    Cubic = KEEL_INTERPOLATE_CUBIC,
+}
+
+/// <summary>
+/// What lies beyond the ends of an array's axis.
+/// </summary>
+public enum PadMode
+{
+    /// <summary>
+    /// The operation's own.
+    /// </summary>
+    Default = KEEL_PAD_DEFAULT,
+    /// <summary>
+    /// vvv|abcd|vvv, where v is the padding's value.
+    /// </summary>
+    Constant = KEEL_PAD_CONSTANT,
+    /// <summary>
+    /// aaa|abcd|ddd
+    /// </summary>
+    Replicate = KEEL_PAD_REPLICATE,
+    /// <summary>
+    /// cba|abcd|dcb
+    /// </summary>
+    Reflect = KEEL_PAD_REFLECT,
+    /// <summary>
+    /// dcb|abcd|cba
+    /// </summary>
+    Reflect101 = KEEL_PAD_REFLECT_101,
+    /// <summary>
+    /// bcd|abcd|abc
+    /// </summary>
+    Wrap = KEEL_PAD_WRAP,
+}
+
+/// <summary>
 /// What many elements become.
 /// </summary>
 public enum Reduction
@@ -255,6 +286,49 @@ public enum Reduction
     /// Whether none is zero.
     /// </summary>
     All = KEEL_REDUCE_ALL,
+    /// <summary>
+    /// Their product, of the type of their sum. Only the result can overflow, and an integer one then saturates.
+    /// </summary>
+    Product = KEEL_REDUCE_PRODUCT,
+    /// <summary>
+    /// The sum of their absolute values. Integers give f64, here and in the next three.
+    /// </summary>
+    Norm1 = KEEL_REDUCE_NORM_1,
+    /// <summary>
+    /// The square root of the sum of their absolute values' squares. Only the result can overflow.
+    /// </summary>
+    Norm2 = KEEL_REDUCE_NORM_2,
+    /// <summary>
+    /// The greatest absolute value.
+    /// </summary>
+    NormMax = KEEL_REDUCE_NORM_MAX,
+    /// <summary>
+    /// The middle one in order of size, or the mean of the middle two.
+    /// </summary>
+    Median = KEEL_REDUCE_MEDIAN,
+}
+
+/// <summary>
+/// What an element of the target becomes when values go to it.
+/// </summary>
+public enum PutMode
+{
+    /// <summary>
+    /// The last of the values.
+    /// </summary>
+    Replace = KEEL_PUT_REPLACE,
+    /// <summary>
+    /// The sum of itself and the values. Integers saturate.
+    /// </summary>
+    Add = KEEL_PUT_ADD,
+    /// <summary>
+    /// The least of itself and the values, or NaN if one is.
+    /// </summary>
+    Min = KEEL_PUT_MIN,
+    /// <summary>
+    /// The greatest.
+    /// </summary>
+    Max = KEEL_PUT_MAX,
 }
 
 /// <summary>
@@ -272,8 +346,108 @@ public enum SearchSide
     Right = KEEL_SEARCH_RIGHT,
 }
 
+/// <summary>
+/// Where the quantile of probability p lies among n sorted elements, which are counted from 0.
+/// </summary>
+public enum QuantileMethod
+{
+    /// <summary>
+    /// At p (n - 1), between the two nearest elements. It is NumPy's default.
+    /// </summary>
+    Linear = KEEL_QUANTILE_LINEAR,
+    /// <summary>
+    /// At p n - 0.5, between the two nearest elements. It is MATLAB's default.
+    /// </summary>
+    Hazen = KEEL_QUANTILE_HAZEN,
+    /// <summary>
+    /// The element at p (n - 1), rounded down.
+    /// </summary>
+    Lower = KEEL_QUANTILE_LOWER,
+    /// <summary>
+    /// The element at p (n - 1), rounded up.
+    /// </summary>
+    Higher = KEEL_QUANTILE_HIGHER,
+}
+
+/// <summary>
+/// How much of a convolution is kept, along an axis of n elements with m weights.
+/// </summary>
+public enum ConvolutionExtent
+{
+    /// <summary>
+    /// All n + m - 1 results.
+    /// </summary>
+    Full = KEEL_CONVOLVE_FULL,
+    /// <summary>
+    /// The middle n, which begin at (m - 1) / 2, rounded down.
+    /// </summary>
+    Same = KEEL_CONVOLVE_SAME,
+    /// <summary>
+    /// The n - m + 1 for which every weight meets an element. There are none if m is more than n.
+    /// </summary>
+    Valid = KEEL_CONVOLVE_VALID,
+}
+
+/// <summary>
+/// The order of a sort. Equal elements keep the order that they had, in both.
+/// </summary>
+public enum SortOrder
+{
+    /// <summary>
+    /// The least first, and NaN last.
+    /// </summary>
+    Ascending = KEEL_SORT_ASCENDING,
+    /// <summary>
+    /// NaN first, and then the greatest.
+    /// </summary>
+    Descending = KEEL_SORT_DESCENDING,
+}
+
+/// <summary>
+/// One side of a matrix's diagonal, with the diagonal itself.
+/// </summary>
+public enum TriangleSide
+{
+    /// <summary>
+    /// Above it.
+    /// </summary>
+    Upper = KEEL_TRIANGLE_UPPER,
+    /// <summary>
+    /// Below it.
+    /// </summary>
+    Lower = KEEL_TRIANGLE_LOWER,
+}
+
 public static unsafe partial class Arithmetic
 {
+    /// <summary>
+    /// A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
+    /// its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+    /// </summary>
+    public static DeviceArray<TResult> Accumulate<TResult>(
+        this DeviceArray source, Reduction reduction, int axis = 0, AccumulateOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_accumulate_options native = options.ToNative<TResult>(source);
+        ulong result;
+        while (call.Again(keel_accumulate(call.Client, call.Use(source), (int)reduction, axis, &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
+    /// outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
+    /// axes. Along the other axes a length of 1 then repeats.
+    /// </summary>
+    public static DeviceArray<T> TakeAlong<T>(
+        this DeviceArray<T> source, DeviceArray indices, int axis = 0, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_take_along(call.Client, call.Use(source), call.Use(Require.NotNull(indices, nameof(indices))), axis, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
     /// <summary>
     /// result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
     /// 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
@@ -307,6 +481,60 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
+    /// Adds elements at the ends of each axis, by default zeros. `widths` has two numbers for each axis in turn: how many
+    /// go before it, and how many after.
+    /// </summary>
+    public static DeviceArray<T> Pad<T>(
+        this DeviceArray<T> source, long[] widths, PadMode mode = default, double value = 0, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_pad_options native = new() { size = (uint)sizeof(keel_pad_options), mode = (int)mode, value = value };
+        ulong result;
+        fixed (long* widthsStart = Require.NotNull(widths, nameof(widths)))
+            while (call.Again(keel_pad(call.Client, call.Use(source), widthsStart, widths.GetLength(0), &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+    /// </summary>
+    public static DeviceArray<T> Roll<T>(
+        this DeviceArray<T> source, long[] shifts, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        fixed (long* shiftsStart = Require.NotNull(shifts, nameof(shifts)))
+            while (call.Again(keel_roll(call.Client, call.Use(source), shiftsStart, shifts.GetLength(0), call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+    /// </summary>
+    public static DeviceArray<T> Difference<T>(
+        this DeviceArray<T> source, int axis = 0, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_difference(call.Client, call.Use(source), axis, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
+    /// integer. The options and the result are as for Reduction.Sum.
+    /// </summary>
+    public static DeviceArray<TResult> Dot<TResult>(
+        this DeviceArray source, DeviceArray other, ReduceOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_reduce_options native = options.ToNative<TResult>(source);
+        ulong result;
+        while (call.Again(keel_dot(call.Client, call.Use(source), call.Use(Require.NotNull(other, nameof(other))), &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
     /// Reduces an array, whole or along some axes. The result is an array on the device, with no axes if all were reduced.
     /// The same elements in the same layout give the same bits every time.
     /// </summary>
@@ -320,6 +548,12 @@ public static unsafe partial class Arithmetic
         return call.Result(result, into);
     }
 
+    private static void RunPutAlong(DeviceArray values, DeviceArray indices, DeviceArray target, int axis, PutMode mode)
+    {
+        var call = new Call(Require.NotNull(target, nameof(target)).Gpu);
+        while (call.Again(keel_put_along(call.Client, call.Use(Require.NotNull(values, nameof(values))), call.Use(Require.NotNull(indices, nameof(indices))), call.Use(Require.NotNull(target, nameof(target))), axis, (int)mode))) { }
+    }
+
     /// <summary>
     /// For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
     /// the source's type, which must be real. It must rise, with any NaN at its end.
@@ -331,6 +565,108 @@ public static unsafe partial class Arithmetic
         keel_search_options native = new() { size = (uint)sizeof(keel_search_options), side = (int)side };
         ulong result;
         while (call.Again(keel_search_sorted(call.Client, call.Use(source), call.Use(Require.NotNull(sorted, nameof(sorted))), &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
+    /// are as for Reduction.Median.
+    /// </summary>
+    public static DeviceArray<TResult> Quantiles<TResult>(
+        this DeviceArray source, double[] probabilities, QuantileMethod method = default, ReduceOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_reduce_options native = options.ToNative<TResult>(source);
+        ulong result;
+        fixed (double* probabilitiesStart = Require.NotNull(probabilities, nameof(probabilities)))
+            while (call.Again(keel_quantiles(call.Client, call.Use(source), probabilitiesStart, probabilities.GetLength(0), (int)method, &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+    /// </summary>
+    public static DeviceArray<bool> IsMember(
+        this DeviceArray source, DeviceArray members, DeviceArray<bool>? into = null)
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_is_member(call.Client, call.Use(source), call.Use(Require.NotNull(members, nameof(members))), call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// The same as i64: each element's first position in `members`, or -1.
+    /// </summary>
+    public static DeviceArray<long> IndexIn(
+        this DeviceArray source, DeviceArray members, DeviceArray<long>? into = null)
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_index_in(call.Client, call.Use(source), call.Use(Require.NotNull(members, nameof(members))), call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Sorts each line along `axis`. The type must be real. The sort is stable, and takes 0 and -0 as equal.
+    /// </summary>
+    public static DeviceArray<T> Sort<T>(
+        this DeviceArray<T> source, int axis = 0, SortOrder order = default, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_sort_options native = new() { size = (uint)sizeof(keel_sort_options), order = (int)order };
+        ulong result;
+        while (call.Again(keel_sort(call.Client, call.Use(source), axis, &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// For each element of Sort's result, the position along `axis` that it comes from, as i64.
+    /// </summary>
+    public static DeviceArray<long> SortPositions(
+        this DeviceArray source, int axis = 0, SortOrder order = default, DeviceArray<long>? into = null)
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_sort_options native = new() { size = (uint)sizeof(keel_sort_options), order = (int)order };
+        ulong result;
+        while (call.Again(keel_sort_positions(call.Client, call.Use(source), axis, &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Keeps one side of a diagonal in each matrix, and puts zeros in the rest. The matrices lie along the last two axes.
+    /// `diagonal` is 0 for the main one, and positive above it. It may work in place.
+    /// </summary>
+    public static DeviceArray<T> Triangle<T>(
+        this DeviceArray<T> source, TriangleSide side, long diagonal = 0, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_triangle(call.Client, call.Use(source), (int)side, diagonal, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for Triangle.
+    /// </summary>
+    public static DeviceArray<T> Diagonal<T>(
+        this DeviceArray<T> source, long diagonal = 0, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_diagonal(call.Client, call.Use(source), diagonal, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for Triangle.
+    /// </summary>
+    public static DeviceArray<T> DiagonalMatrix<T>(
+        this DeviceArray<T> source, long diagonal = 0, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_diagonal_matrix(call.Client, call.Use(source), diagonal, call.Use(into), &result))) { }
         return call.Result(result, into);
     }
 }
@@ -748,6 +1084,102 @@ public static unsafe partial class Morphology
         keel_border_options native = border.ToNative<T>(source);
         ulong result;
         while (call.Again(keel_image_close(call.Client, call.Use(source), null, width, height, &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+}
+
+public static unsafe partial class RandomNumbers
+{
+    private static void RunRandomUniform(DeviceArray generator, DeviceArray target, double low, double high)
+    {
+        var call = new Call(Require.NotNull(target, nameof(target)).Gpu);
+        while (call.Again(keel_random_uniform(call.Client, call.Use(Require.NotNull(generator, nameof(generator))), call.Use(Require.NotNull(target, nameof(target))), low, high))) { }
+    }
+
+    private static void RunRandomNormal(DeviceArray generator, DeviceArray target, double mean, double deviation)
+    {
+        var call = new Call(Require.NotNull(target, nameof(target)).Gpu);
+        while (call.Again(keel_random_normal(call.Client, call.Use(Require.NotNull(generator, nameof(generator))), call.Use(Require.NotNull(target, nameof(target))), mean, deviation))) { }
+    }
+
+    private static void RunRandomIntegers(DeviceArray generator, DeviceArray target, long low, long high)
+    {
+        var call = new Call(Require.NotNull(target, nameof(target)).Gpu);
+        while (call.Again(keel_random_integers(call.Client, call.Use(Require.NotNull(generator, nameof(generator))), call.Use(Require.NotNull(target, nameof(target))), low, high))) { }
+    }
+}
+
+public static unsafe partial class Signals
+{
+    /// <summary>
+    /// Convolves an array, which has zeros beyond its ends. `weights` has the source's type, which is f32, f64 or
+    /// complex, and its number of axes. Up to three of its axes may be longer than 1.
+    /// </summary>
+    public static DeviceArray<T> ConvolveWith<T>(
+        this DeviceArray<T> source, DeviceArray weights, ConvolutionExtent extent = default, DeviceArray<T>? into = null) where T : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        while (call.Again(keel_convolve(call.Client, call.Use(source), call.Use(Require.NotNull(weights, nameof(weights))), (int)extent, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
+    /// position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
+    /// of the source's.
+    /// </summary>
+    public static DeviceArray<TResult> Interpolate<TResult>(
+        this DeviceArray source, DeviceArray coordinates, Interpolation interpolation = default, double outside = 0, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_interpolate_options native = new() { size = (uint)sizeof(keel_interpolate_options), interpolation = (int)interpolation, outside = outside, dtype = Elements.CodeOf<TResult>(), reserved = 0 };
+        ulong result;
+        while (call.Again(keel_interpolate(call.Client, call.Use(source), call.Use(Require.NotNull(coordinates, nameof(coordinates))), &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
+    /// destination's, or f32 or f64 as the source needs.
+    /// </summary>
+    public static DeviceArray<TResult> LinearFilter<TResult>(
+        this DeviceArray source, double[] numerator, double[] denominator, int axis, DeviceArray? state, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        ulong result;
+        fixed (double* numeratorStart = Require.NotNull(numerator, nameof(numerator)))
+        fixed (double* denominatorStart = Require.NotNull(denominator, nameof(denominator)))
+            while (call.Again(keel_linear_filter(call.Client, call.Use(source), numeratorStart, numerator.GetLength(0), denominatorStart, denominator.GetLength(0), axis, call.Use(state), Elements.CodeOf<TResult>(), call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Correlates each line along `axis` with `count` weights: result[i] is the sum of weights[k] * source[i + k - count / 2].
+    /// </summary>
+    public static DeviceArray<TResult> CorrelateAxis<TResult>(
+        this DeviceArray source, double[] weights, int axis = 0, PadMode mode = default, double value = 0, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_separable_options native = new() { size = (uint)sizeof(keel_separable_options), mode = (int)mode, value = value, dtype = Elements.CodeOf<TResult>(), reserved = 0 };
+        ulong result;
+        fixed (double* weightsStart = Require.NotNull(weights, nameof(weights)))
+            while (call.Again(keel_correlate_axis(call.Client, call.Use(source), weightsStart, weights.GetLength(0), axis, &native, call.Use(into), &result))) { }
+        return call.Result(result, into);
+    }
+
+    /// <summary>
+    /// Smooths an array of any shape with a Gaussian. `sigmas` has a standard deviation for each axis, and 0 leaves that
+    /// axis alone. The weights reach `truncate` deviations from the centre; 0 stands for 4.
+    /// </summary>
+    public static DeviceArray<TResult> GaussianFilter<TResult>(
+        this DeviceArray source, double[] sigmas, double truncate = 0, PadMode mode = default, double value = 0, DeviceArray<TResult>? into = null) where TResult : unmanaged
+    {
+        var call = new Call(Require.NotNull(source, nameof(source)).Gpu);
+        keel_separable_options native = new() { size = (uint)sizeof(keel_separable_options), mode = (int)mode, value = value, dtype = Elements.CodeOf<TResult>(), reserved = 0 };
+        ulong result;
+        fixed (double* sigmasStart = Require.NotNull(sigmas, nameof(sigmas)))
+            while (call.Again(keel_gaussian_filter(call.Client, call.Use(source), sigmasStart, sigmas.GetLength(0), truncate, &native, call.Use(into), &result))) { }
         return call.Result(result, into);
     }
 }

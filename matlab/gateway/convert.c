@@ -102,6 +102,13 @@ static int64_t to_whole(double number, double limit) {
 int64_t to_int64(double number) { return to_whole(number, (double)INT64_MAX); }
 int32_t to_int32(double number) { return (int32_t)to_whole(number, INT32_MAX + 1.0); }
 
+const int64_t *integers_from(const mxArray *value) {
+    const size_t count = mxGetNumberOfElements(value);
+    int64_t *integers = mxCalloc(count + 1, sizeof *integers);
+    for (size_t at = 0; at < count; at++) integers[at] = to_int64(numbers_from(value, count)[at]);
+    return integers;
+}
+
 static int checked_rank(size_t rank) {
     if (rank > KEEL_MAX_RANK) mexErrMsgIdAndTxt("keel:unsupported", "a keel.Array has at most 8 dimensions; reshape it, or use gather");
     return (int)rank;

@@ -23,6 +23,7 @@ const char *const *texts_from(const mxArray *value);
 /* The elements of a real double array, which must have `count` of them. */
 const double *numbers_from(const mxArray *value, size_t count);
 double number_from(const mxArray *value);
+const int64_t *integers_from(const mxArray *value);
 
 /* The same, but that it may have fewer, and the rest are then zeros. */
 const double *options_from(const mxArray *value, size_t count);

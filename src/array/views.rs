@@ -9,17 +9,45 @@ impl Layout {
         Self { dtype: self.dtype.as_bits(), ..*self }
     }
 
-    /// `count` elements of an axis, from `start`, `step` apart.
-    pub fn slice(&self, axis: i32, start: i64, count: i64, step: i64) -> Result<Self> {
+    pub fn check_axis(&self, axis: i32) -> Result<usize> {
         ensure!(
             (axis as usize) < self.rank(),
             InvalidArgument,
             "axis is {axis}, but {self} has {} axes, numbered from 0",
             self.rank
         );
+        Ok(axis as usize)
+    }
+
+    /// The step along an axis of a shape that this broadcasts to, which has `rank` axes.
+    pub fn broadcast_stride(&self, axis: usize, rank: usize) -> isize {
+        match (axis + self.rank()).checked_sub(rank) {
+            Some(own) if self.shape[own] != 1 => self.strides[own],
+            _ => 0,
+        }
+    }
+
+    /// One axis in place of the last two, which it must have: the diagonal that is `above` the main one.
+    pub fn diagonal(&self, above: i64) -> Self {
+        let (rows, columns) = (self.rank() - 2, self.rank() - 1);
+        let (moved, other) = if above < 0 { (rows, columns) } else { (columns, rows) };
+        let length = self.shape[moved].saturating_sub(above.unsigned_abs() as usize).min(self.shape[other]);
+        let mut view = Self { rank: self.rank - 1, ..*self };
+        (view.shape[rows], view.strides[rows]) = (length, self.strides[rows].wrapping_add(self.strides[columns]));
+        (view.shape[columns], view.strides[columns]) = (0, 0);
+        view.count = view.shape().iter().product();
+        if length > 0 {
+            view.offset += above.unsigned_abs() as isize * self.strides[moved];
+        }
+        view
+    }
+
+    /// `count` elements of an axis, from `start`, `step` apart.
+    pub fn slice(&self, axis: i32, start: i64, count: i64, step: i64) -> Result<Self> {
+        let axis = self.check_axis(axis)?;
         ensure!(step != 0, InvalidArgument, "step is 0; use 1 for neighbouring elements");
         ensure!(count >= 0, InvalidArgument, "count is {count}; it cannot be negative");
-        let (axis, mut view) = (axis as usize, *self);
+        let mut view = *self;
         let length = self.shape[axis] as i128;
         let (first, last) = (i128::from(start), i128::from(start) + i128::from(count - 1) * i128::from(step));
         let is_inside = if count == 0 {

@@ -73,6 +73,10 @@ impl DType {
         }
     }
 
+    pub fn is_fractional(self) -> bool {
+        matches!(self.class(), Class::Float | Class::Complex)
+    }
+
     /// One type of each size, for kernels that only move elements.
     pub fn as_bits(self) -> Self {
         Self::of(Class::Unsigned, self.size()).unwrap_or(self)

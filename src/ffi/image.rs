@@ -1,13 +1,13 @@
 //! The exports for images whose form is their own. The others are in `operations.rs`.
 
 use super::convert::{self, Output};
-use super::guard::{find_array, guard, on_client};
-use super::operation::{FromC, guard_operation, optional_array, options_from};
+use super::guard::{find_array, guard};
+use super::operation::{FromC, guard_operation, options_from, output_for, produce_several};
 use super::operations::{keel_components_options, keel_fit};
 use super::status::*;
-use crate::ops::image::components::{self, ComponentOptions};
+use crate::ops::image::components::{self, ComponentOptions, Components};
 use crate::ops::image::letterbox::Fit;
-use crate::runtime::{self, Object};
+use crate::ops::lowering::OperationWithResults;
 
 /// The arrays of keel_image_components.
 #[repr(C)]
@@ -60,28 +60,13 @@ pub unsafe extern "C" fn keel_image_components(
                 (!destinations.is_null()).then(|| convert::input(destinations, "destinations")).transpose()?,
             )
         };
-        let mut handles = given.map_or([0; 3], |given| [given.count, given.labels, given.blobs]);
-        let makes_any = options.wanted().into_iter().zip(handles).any(|(is_wanted, handle)| is_wanted && handle == 0);
+        let given = given.map_or([0; 3], |given| [given.count, given.labels, given.blobs]);
         // SAFETY: the caller's pointer is valid.
-        let results =
-            unsafe { if makes_any { Output::new(results, "results") } else { Output::optional(results, "results") } }?;
-        let given = [
-            optional_array(handles[0], "count")?,
-            optional_array(handles[1], "labels")?,
-            optional_array(handles[2], "blobs")?,
-        ];
-        on_client(client, |call| {
-            let new =
-                components::find(call, &*find_array(mask, "mask")?, options, given.each_ref().map(Option::as_deref))?;
-            for (at, array) in new.into_iter().enumerate().filter_map(|(at, array)| Some((at, array?))) {
-                // The caller never learns of the earlier handles, so cannot release them.
-                let undo =
-                    |_: &_| (0..at).filter(|at| given[*at].is_none()).for_each(|at| _ = runtime::release(handles[at]));
-                handles[at] = runtime::insert(client, Object::Array(array)).inspect_err(undo)?;
-            }
-            Ok(())
+        let results = unsafe { output_for(results, options.wanted(), given) }?;
+        let [count, labels, blobs] = produce_several(client, Components::RESULTS, given, |call, destinations| {
+            components::find(call, &*find_array(mask, "mask")?, options, destinations)
         })?;
-        results.set(keel_components { count: handles[0], labels: handles[1], blobs: handles[2] })
+        results.set(keel_components { count, labels, blobs })
     })
 }
 

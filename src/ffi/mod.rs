@@ -36,6 +36,8 @@ pub mod operations;
 
 pub mod image;
 
+pub mod unique;
+
 pub mod kernel;
 
 pub mod launch;

@@ -12,10 +12,11 @@ pub(super) use crate::ops::lowering::Target;
 use super::array::order_from;
 use super::convert::{self, Output};
 use super::guard::{find_array, guard, make, on_client};
-use crate::array::{ArrayRef, Order, Scalar};
+use crate::array::{Array, ArrayRef, Order, Scalar};
 use crate::base::{DType, Status, ensure, error};
+use crate::client::Call;
 use crate::ops::lowering::{self, Arrays, Operation, Reserved, View};
-use crate::runtime::Object;
+use crate::runtime::{self, Object};
 
 /// The Rust value for a C constant, or an error that lists them.
 macro_rules! choose {
@@ -140,6 +141,44 @@ pub unsafe fn produce<O: Operation>(
         // SAFETY: the caller's promise.
         unsafe { run(client, arrays, &operation, destination, result) }
     })
+}
+
+/// Where an export with several results puts them. It may be NULL if each that is wanted has a destination.
+///
+/// # Safety
+/// `results` must be NULL or valid.
+pub unsafe fn output_for<T: Default, const N: usize>(
+    results: *mut T,
+    wanted: [bool; N],
+    destinations: [keel_array; N],
+) -> Result<Output<T>> {
+    let makes_any = wanted.into_iter().zip(destinations).any(|(is_wanted, handle)| is_wanted && handle == 0);
+    // SAFETY: the caller's promise.
+    unsafe { if makes_any { Output::new(results, "results") } else { Output::optional(results, "results") } }
+}
+
+/// Gives the destinations, with a handle in place of each 0 for which `run` makes an array.
+pub fn produce_several<const N: usize>(
+    client: keel_client,
+    names: [&str; N],
+    destinations: [keel_array; N],
+    run: impl FnOnce(&Call, [Option<&Array>; N]) -> Result<[Option<ArrayRef>; N]>,
+) -> Result<[keel_array; N]> {
+    let (mut given, mut handles) = ([const { None }; N], destinations);
+    for at in 0..N {
+        given[at] = optional_array(destinations[at], names[at])?;
+    }
+    on_client(client, |call| {
+        let new = run(call, given.each_ref().map(Option::as_deref))?;
+        for (at, array) in new.into_iter().enumerate().filter_map(|(at, array)| Some((at, array?))) {
+            // The caller never learns of the earlier handles, so cannot release them.
+            let undo =
+                |_: &_| (0..at).filter(|at| given[*at].is_none()).for_each(|at| _ = runtime::release(handles[at]));
+            handles[at] = runtime::insert(client, Object::Array(array)).inspect_err(undo)?;
+        }
+        Ok(())
+    })?;
+    Ok(handles)
 }
 
 /// The whole of an export that changes its target.

@@ -114,29 +114,6 @@ impl FromC<keel_fit> for crate::ops::image::letterbox::Fit {
     }
 }
 
-/// How an image is read between its pixels.
-pub type keel_interpolation = i32;
-
-/// From the four pixels round the point.
-pub const KEEL_INTERPOLATE_LINEAR: keel_interpolation = 0;
-/// The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
-pub const KEEL_INTERPOLATE_NEAREST: keel_interpolation = 1;
-/// The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
-pub const KEEL_INTERPOLATE_AREA: keel_interpolation = 2;
-/// OpenCV's bicubic, with a = -0.75.
-pub const KEEL_INTERPOLATE_CUBIC: keel_interpolation = 3;
-
-impl FromC<keel_interpolation> for crate::ops::image::resample::Interpolation {
-    fn from_c(value: keel_interpolation, name: &str) -> Result<Self> {
-        choose!(name: value,
-            KEEL_INTERPOLATE_LINEAR => Self::Linear,
-            KEEL_INTERPOLATE_NEAREST => Self::Nearest,
-            KEEL_INTERPOLATE_AREA => Self::Area,
-            KEEL_INTERPOLATE_CUBIC => Self::Cubic,
-        )
-    }
-}
-
 /// What a threshold makes of a pixel above the level, and of any other.
 pub type keel_threshold_mode = i32;
 
@@ -206,6 +183,58 @@ impl FromC<keel_packing> for crate::ops::image::unpack::Packing {
     }
 }
 
+/// How an image is read between its pixels, or an array between its elements.
+pub type keel_interpolation = i32;
+
+/// From the two neighbours along each axis.
+pub const KEEL_INTERPOLATE_LINEAR: keel_interpolation = 0;
+/// The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
+pub const KEEL_INTERPOLATE_NEAREST: keel_interpolation = 1;
+/// The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
+pub const KEEL_INTERPOLATE_AREA: keel_interpolation = 2;
+/// Cubic convolution. Images take OpenCV's a = -0.75, and keel_interpolate takes MATLAB's a = -0.5.
+pub const KEEL_INTERPOLATE_CUBIC: keel_interpolation = 3;
+
+impl FromC<keel_interpolation> for crate::ops::interpolation::Interpolation {
+    fn from_c(value: keel_interpolation, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_INTERPOLATE_LINEAR => Self::Linear,
+            KEEL_INTERPOLATE_NEAREST => Self::Nearest,
+            KEEL_INTERPOLATE_AREA => Self::Area,
+            KEEL_INTERPOLATE_CUBIC => Self::Cubic,
+        )
+    }
+}
+
+/// What lies beyond the ends of an array's axis.
+pub type keel_pad_mode = i32;
+
+/// The operation's own.
+pub const KEEL_PAD_DEFAULT: keel_pad_mode = 0;
+/// vvv|abcd|vvv, where v is the padding's value.
+pub const KEEL_PAD_CONSTANT: keel_pad_mode = 1;
+/// aaa|abcd|ddd
+pub const KEEL_PAD_REPLICATE: keel_pad_mode = 2;
+/// cba|abcd|dcb
+pub const KEEL_PAD_REFLECT: keel_pad_mode = 3;
+/// dcb|abcd|cba
+pub const KEEL_PAD_REFLECT_101: keel_pad_mode = 4;
+/// bcd|abcd|abc
+pub const KEEL_PAD_WRAP: keel_pad_mode = 5;
+
+impl FromC<keel_pad_mode> for crate::ops::padding::PadMode {
+    fn from_c(value: keel_pad_mode, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_PAD_DEFAULT => Self::Default,
+            KEEL_PAD_CONSTANT => Self::Constant,
+            KEEL_PAD_REPLICATE => Self::Replicate,
+            KEEL_PAD_REFLECT => Self::Reflect,
+            KEEL_PAD_REFLECT_101 => Self::Reflect101,
+            KEEL_PAD_WRAP => Self::Wrap,
+        )
+    }
+}
+
 /// What many elements become.
 pub type keel_reduction = i32;
 
@@ -232,8 +261,18 @@ pub const KEEL_REDUCE_COUNT: keel_reduction = 9;
 pub const KEEL_REDUCE_ANY: keel_reduction = 10;
 /// Whether none is zero.
 pub const KEEL_REDUCE_ALL: keel_reduction = 11;
+/// Their product, of the type of their sum. Only the result can overflow, and an integer one then saturates.
+pub const KEEL_REDUCE_PRODUCT: keel_reduction = 12;
+/// The sum of their absolute values. Integers give f64, here and in the next three.
+pub const KEEL_REDUCE_NORM_1: keel_reduction = 13;
+/// The square root of the sum of their absolute values' squares. Only the result can overflow.
+pub const KEEL_REDUCE_NORM_2: keel_reduction = 14;
+/// The greatest absolute value.
+pub const KEEL_REDUCE_NORM_MAX: keel_reduction = 15;
+/// The middle one in order of size, or the mean of the middle two.
+pub const KEEL_REDUCE_MEDIAN: keel_reduction = 16;
 
-impl FromC<keel_reduction> for crate::ops::reduce::Reduction {
+impl FromC<keel_reduction> for crate::ops::reduction::Reduction {
     fn from_c(value: keel_reduction, name: &str) -> Result<Self> {
         choose!(name: value,
             KEEL_REDUCE_SUM => Self::Sum,
@@ -247,6 +286,34 @@ impl FromC<keel_reduction> for crate::ops::reduce::Reduction {
             KEEL_REDUCE_COUNT => Self::Count,
             KEEL_REDUCE_ANY => Self::Any,
             KEEL_REDUCE_ALL => Self::All,
+            KEEL_REDUCE_PRODUCT => Self::Product,
+            KEEL_REDUCE_NORM_1 => Self::Norm1,
+            KEEL_REDUCE_NORM_2 => Self::Norm2,
+            KEEL_REDUCE_NORM_MAX => Self::NormMax,
+            KEEL_REDUCE_MEDIAN => Self::Median,
+        )
+    }
+}
+
+/// What an element of the target becomes when values go to it.
+pub type keel_put_mode = i32;
+
+/// The last of the values.
+pub const KEEL_PUT_REPLACE: keel_put_mode = 0;
+/// The sum of itself and the values. Integers saturate.
+pub const KEEL_PUT_ADD: keel_put_mode = 1;
+/// The least of itself and the values, or NaN if one is.
+pub const KEEL_PUT_MIN: keel_put_mode = 2;
+/// The greatest.
+pub const KEEL_PUT_MAX: keel_put_mode = 3;
+
+impl FromC<keel_put_mode> for crate::ops::scatter::PutMode {
+    fn from_c(value: keel_put_mode, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_PUT_REPLACE => Self::Replace,
+            KEEL_PUT_ADD => Self::Add,
+            KEEL_PUT_MIN => Self::Min,
+            KEEL_PUT_MAX => Self::Max,
         )
     }
 }
@@ -264,6 +331,83 @@ impl FromC<keel_search_side> for crate::ops::search::SearchSide {
         choose!(name: value,
             KEEL_SEARCH_LEFT => Self::Left,
             KEEL_SEARCH_RIGHT => Self::Right,
+        )
+    }
+}
+
+/// Where the quantile of probability p lies among n sorted elements, which are counted from 0.
+pub type keel_quantile_method = i32;
+
+/// At p (n - 1), between the two nearest elements. It is NumPy's default.
+pub const KEEL_QUANTILE_LINEAR: keel_quantile_method = 0;
+/// At p n - 0.5, between the two nearest elements. It is MATLAB's default.
+pub const KEEL_QUANTILE_HAZEN: keel_quantile_method = 1;
+/// The element at p (n - 1), rounded down.
+pub const KEEL_QUANTILE_LOWER: keel_quantile_method = 2;
+/// The element at p (n - 1), rounded up.
+pub const KEEL_QUANTILE_HIGHER: keel_quantile_method = 3;
+
+impl FromC<keel_quantile_method> for crate::ops::selection::QuantileMethod {
+    fn from_c(value: keel_quantile_method, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_QUANTILE_LINEAR => Self::Linear,
+            KEEL_QUANTILE_HAZEN => Self::Hazen,
+            KEEL_QUANTILE_LOWER => Self::Lower,
+            KEEL_QUANTILE_HIGHER => Self::Higher,
+        )
+    }
+}
+
+/// How much of a convolution is kept, along an axis of n elements with m weights.
+pub type keel_convolution_extent = i32;
+
+/// All n + m - 1 results.
+pub const KEEL_CONVOLVE_FULL: keel_convolution_extent = 0;
+/// The middle n, which begin at (m - 1) / 2, rounded down.
+pub const KEEL_CONVOLVE_SAME: keel_convolution_extent = 1;
+/// The n - m + 1 for which every weight meets an element. There are none if m is more than n.
+pub const KEEL_CONVOLVE_VALID: keel_convolution_extent = 2;
+
+impl FromC<keel_convolution_extent> for crate::ops::signal::convolve::ConvolutionExtent {
+    fn from_c(value: keel_convolution_extent, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_CONVOLVE_FULL => Self::Full,
+            KEEL_CONVOLVE_SAME => Self::Same,
+            KEEL_CONVOLVE_VALID => Self::Valid,
+        )
+    }
+}
+
+/// The order of a sort. Equal elements keep the order that they had, in both.
+pub type keel_sort_order = i32;
+
+/// The least first, and NaN last.
+pub const KEEL_SORT_ASCENDING: keel_sort_order = 0;
+/// NaN first, and then the greatest.
+pub const KEEL_SORT_DESCENDING: keel_sort_order = 1;
+
+impl FromC<keel_sort_order> for crate::ops::sort::SortOrder {
+    fn from_c(value: keel_sort_order, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_SORT_ASCENDING => Self::Ascending,
+            KEEL_SORT_DESCENDING => Self::Descending,
+        )
+    }
+}
+
+/// One side of a matrix's diagonal, with the diagonal itself.
+pub type keel_triangle_side = i32;
+
+/// Above it.
+pub const KEEL_TRIANGLE_UPPER: keel_triangle_side = 1;
+/// Below it.
+pub const KEEL_TRIANGLE_LOWER: keel_triangle_side = 2;
+
+impl FromC<keel_triangle_side> for crate::ops::triangles::TriangleSide {
+    fn from_c(value: keel_triangle_side, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_TRIANGLE_UPPER => Self::Upper,
+            KEEL_TRIANGLE_LOWER => Self::Lower,
         )
     }
 }
@@ -298,6 +442,39 @@ pub const KEEL_SKIP_NAN: u32 = 2;
 
 /// In keel_reduce_options.flags: the deviation divides by n - 1, and not by n.
 pub const KEEL_SAMPLE_DEVIATION: u32 = 4;
+
+/// In keel_unique_options.flags: give the first position of each value.
+pub const KEEL_UNIQUE_POSITIONS: u32 = 1;
+
+/// In keel_unique_options.flags: give each element's place among the values.
+pub const KEEL_UNIQUE_INVERSE: u32 = 2;
+
+/// In keel_unique_options.flags: each NaN is a value of its own, as in MATLAB. Otherwise they are all one, as in NumPy.
+pub const KEEL_UNIQUE_DISTINCT_NAN: u32 = 4;
+
+#[repr(C)]
+pub struct keel_accumulate_options {
+    pub size: u32,
+    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+    pub dtype: keel_dtype,
+    /// 0 or KEEL_SKIP_NAN.
+    pub flags: u32,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_accumulate_options {
+    const FIRST_SIZE: usize = 12;
+}
+
+impl FromC<keel_accumulate_options> for crate::ops::accumulate::AccumulateOptions {
+    fn from_c(options: keel_accumulate_options, _: &str) -> Result<Self> {
+        let keel_accumulate_options { dtype, flags, .. } = options;
+        Ok(Self {
+            dtype: FromC::from_c(dtype, "dtype")?,
+            flags,
+        })
+    }
+}
 
 #[repr(C)]
 pub struct keel_border_options {
@@ -558,6 +735,28 @@ impl FromC<keel_threshold_options> for crate::ops::image::threshold::ThresholdOp
 }
 
 #[repr(C)]
+pub struct keel_pad_options {
+    pub size: u32,
+    pub mode: keel_pad_mode,
+    pub value: f64,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_pad_options {
+    const FIRST_SIZE: usize = 16;
+}
+
+impl FromC<keel_pad_options> for crate::ops::padding::PadOptions {
+    fn from_c(options: keel_pad_options, _: &str) -> Result<Self> {
+        let keel_pad_options { mode, value, .. } = options;
+        Ok(Self {
+            mode: FromC::from_c(mode, "mode")?,
+            value,
+        })
+    }
+}
+
+#[repr(C)]
 pub struct keel_reduce_options {
     pub size: u32,
     /// Bit i reduces axis i. 0 reduces them all.
@@ -572,7 +771,7 @@ unsafe impl Growing for keel_reduce_options {
     const FIRST_SIZE: usize = 16;
 }
 
-impl FromC<keel_reduce_options> for crate::ops::reduce::ReduceOptions {
+impl FromC<keel_reduce_options> for crate::ops::reduction::ReduceOptions {
     fn from_c(options: keel_reduce_options, _: &str) -> Result<Self> {
         let keel_reduce_options { axes, dtype, flags, .. } = options;
         Ok(Self {
@@ -599,6 +798,128 @@ impl FromC<keel_search_options> for crate::ops::search::SearchOptions {
         let keel_search_options { side, .. } = options;
         Ok(Self {
             side: FromC::from_c(side, "side")?,
+        })
+    }
+}
+
+#[repr(C)]
+pub struct keel_unique_options {
+    pub size: u32,
+    pub flags: u32,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_unique_options {
+    const FIRST_SIZE: usize = 8;
+}
+
+impl FromC<keel_unique_options> for crate::ops::sets::UniqueOptions {
+    fn from_c(options: keel_unique_options, _: &str) -> Result<Self> {
+        let keel_unique_options { flags, .. } = options;
+        Ok(Self {
+            flags,
+        })
+    }
+}
+
+#[repr(C)]
+pub struct keel_interpolate_options {
+    pub size: u32,
+    pub interpolation: keel_interpolation,
+    /// The result at a point that is outside the grid, or NaN.
+    pub outside: f64,
+    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or f32 or f64 as the source needs.
+    pub dtype: keel_dtype,
+    pub reserved: u32,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_interpolate_options {
+    const FIRST_SIZE: usize = 24;
+}
+
+impl FromC<keel_interpolate_options> for crate::ops::signal::interpolate::InterpolateOptions {
+    fn from_c(options: keel_interpolate_options, _: &str) -> Result<Self> {
+        let keel_interpolate_options { interpolation, outside, dtype, reserved, .. } = options;
+        Ok(Self {
+            interpolation: FromC::from_c(interpolation, "interpolation")?,
+            outside,
+            dtype: FromC::from_c(dtype, "dtype")?,
+            reserved: FromC::from_c(reserved, "reserved")?,
+        })
+    }
+}
+
+#[repr(C)]
+pub struct keel_separable_options {
+    pub size: u32,
+    /// What lies beyond an axis's ends. The default is KEEL_PAD_REFLECT.
+    pub mode: keel_pad_mode,
+    /// For KEEL_PAD_CONSTANT.
+    pub value: f64,
+    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the source's.
+    pub dtype: keel_dtype,
+    pub reserved: u32,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_separable_options {
+    const FIRST_SIZE: usize = 24;
+}
+
+impl FromC<keel_separable_options> for crate::ops::signal::separable::SeparableOptions {
+    fn from_c(options: keel_separable_options, _: &str) -> Result<Self> {
+        let keel_separable_options { mode, value, dtype, reserved, .. } = options;
+        Ok(Self {
+            mode: FromC::from_c(mode, "mode")?,
+            value,
+            dtype: FromC::from_c(dtype, "dtype")?,
+            reserved: FromC::from_c(reserved, "reserved")?,
+        })
+    }
+}
+
+#[repr(C)]
+pub struct keel_sort_options {
+    pub size: u32,
+    pub order: keel_sort_order,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_sort_options {
+    const FIRST_SIZE: usize = 8;
+}
+
+impl FromC<keel_sort_options> for crate::ops::sort::SortOptions {
+    fn from_c(options: keel_sort_options, _: &str) -> Result<Self> {
+        let keel_sort_options { order, .. } = options;
+        Ok(Self {
+            order: FromC::from_c(order, "order")?,
+        })
+    }
+}
+
+/// A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
+/// its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_accumulate(
+    client: keel_client,
+    source: keel_array,
+    reduction: keel_reduction,
+    axis: i32,
+    options: *const keel_accumulate_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_accumulate", client, destination, result, |arrays| {
+            Ok(crate::ops::accumulate::Accumulate {
+                source: input(arrays, source, "source")?,
+                reduction: FromC::from_c(reduction, "reduction")?,
+                axis,
+                options: options_from(options)?,
+            })
         })
     }
 }
@@ -635,6 +956,30 @@ pub unsafe extern "C" fn keel_fill(
             Ok(crate::ops::copy::Fill {
                 array: Target,
                 value: FromC::from_c(value, "value")?,
+            })
+        })
+    }
+}
+
+/// Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
+/// outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
+/// axes. Along the other axes a length of 1 then repeats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_take_along(
+    client: keel_client,
+    source: keel_array,
+    indices: keel_array,
+    axis: i32,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_take_along", client, destination, result, |arrays| {
+            Ok(crate::ops::gather::TakeAlong {
+                source: input(arrays, source, "source")?,
+                indices: input(arrays, indices, "indices")?,
+                axis,
             })
         })
     }
@@ -1394,6 +1739,163 @@ pub unsafe extern "C" fn keel_find(
     }
 }
 
+/// Adds elements at the ends of each axis, by default zeros. `widths` has two numbers for each axis in turn: how many
+/// go before it, and how many after.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_pad(
+    client: keel_client,
+    source: keel_array,
+    widths: *const i64,
+    count: i32,
+    options: *const keel_pad_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_pad", client, destination, result, |arrays| {
+            Ok(crate::ops::padding::Pad {
+                source: input(arrays, source, "source")?,
+                widths: list(widths, length(count, "count", 16)?, "widths")?.to_vec(),
+                count,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_roll(
+    client: keel_client,
+    source: keel_array,
+    shifts: *const i64,
+    count: i32,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_roll", client, destination, result, |arrays| {
+            Ok(crate::ops::padding::Roll {
+                source: input(arrays, source, "source")?,
+                shifts: list(shifts, length(count, "count", 8)?, "shifts")?.to_vec(),
+                count,
+            })
+        })
+    }
+}
+
+/// Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_difference(
+    client: keel_client,
+    source: keel_array,
+    axis: i32,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_difference", client, destination, result, |arrays| {
+            Ok(crate::ops::pairwise::Difference {
+                source: input(arrays, source, "source")?,
+                axis,
+            })
+        })
+    }
+}
+
+/// The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
+/// integer. The options and the result are as for KEEL_REDUCE_SUM.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_dot(
+    client: keel_client,
+    source: keel_array,
+    other: keel_array,
+    options: *const keel_reduce_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_dot", client, destination, result, |arrays| {
+            Ok(crate::ops::pairwise::Dot {
+                source: input(arrays, source, "source")?,
+                other: input(arrays, other, "other")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Fills `target`, which is f32 or f64, with numbers that are uniform between `low` and `high`. `generator` is two
+/// u64: a seed, and a counter that starts as 0 and that each draw advances.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_random_uniform(
+    client: keel_client,
+    generator: keel_array,
+    target: keel_array,
+    low: f64,
+    high: f64,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        update("keel_random_uniform", client, target, |arrays| {
+            Ok(crate::ops::random::RandomUniform {
+                generator: input(arrays, generator, "generator")?,
+                target: Target,
+                low,
+                high,
+            })
+        })
+    }
+}
+
+/// The same with numbers from a normal distribution.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_random_normal(
+    client: keel_client,
+    generator: keel_array,
+    target: keel_array,
+    mean: f64,
+    deviation: f64,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        update("keel_random_normal", client, target, |arrays| {
+            Ok(crate::ops::random::RandomNormal {
+                generator: input(arrays, generator, "generator")?,
+                target: Target,
+                mean,
+                deviation,
+            })
+        })
+    }
+}
+
+/// The same with whole numbers from `low` to `high`, both included. `target` is of any real type that holds them all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_random_integers(
+    client: keel_client,
+    generator: keel_array,
+    target: keel_array,
+    low: i64,
+    high: i64,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        update("keel_random_integers", client, target, |arrays| {
+            Ok(crate::ops::random::RandomIntegers {
+                generator: input(arrays, generator, "generator")?,
+                target: Target,
+                low,
+                high,
+            })
+        })
+    }
+}
+
 /// Reduces an array, whole or along some axes. The result is an array on the device, with no axes if all were reduced.
 /// The same elements in the same layout give the same bits every time.
 #[unsafe(no_mangle)]
@@ -1412,6 +1914,32 @@ pub unsafe extern "C" fn keel_reduce(
                 source: input(arrays, source, "source")?,
                 reduction: FromC::from_c(reduction, "reduction")?,
                 options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Scatters along one axis: for axis 1, values[i, j, k] goes to target[i, indices[i, j, k], k]. An index that is
+/// outside the axis is passed over. `indices` is as for keel_take_along, and `values`, of the target's type,
+/// broadcasts to the shape that it would give. The same arrays give the same bits every time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_put_along(
+    client: keel_client,
+    values: keel_array,
+    indices: keel_array,
+    target: keel_array,
+    axis: i32,
+    mode: keel_put_mode,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        update("keel_put_along", client, target, |arrays| {
+            Ok(crate::ops::scatter::PutAlong {
+                values: input(arrays, values, "values")?,
+                indices: input(arrays, indices, "indices")?,
+                target: Target,
+                axis,
+                mode: FromC::from_c(mode, "mode")?,
             })
         })
     }
@@ -1440,9 +1968,322 @@ pub unsafe extern "C" fn keel_search_sorted(
     }
 }
 
+/// The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
+/// are as for KEEL_REDUCE_MEDIAN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_quantiles(
+    client: keel_client,
+    source: keel_array,
+    probabilities: *const f64,
+    count: i32,
+    method: keel_quantile_method,
+    options: *const keel_reduce_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_quantiles", client, destination, result, |arrays| {
+            Ok(crate::ops::selection::Quantiles {
+                source: input(arrays, source, "source")?,
+                probabilities: list(probabilities, length(count, "count", 65536)?, "probabilities")?.to_vec(),
+                count,
+                method: FromC::from_c(method, "method")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_is_member(
+    client: keel_client,
+    source: keel_array,
+    members: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_is_member", client, destination, result, |arrays| {
+            Ok(crate::ops::sets::IsMember {
+                source: input(arrays, source, "source")?,
+                members: input(arrays, members, "members")?,
+            })
+        })
+    }
+}
+
+/// The same as i64: each element's first position in `members`, or -1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_index_in(
+    client: keel_client,
+    source: keel_array,
+    members: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_index_in", client, destination, result, |arrays| {
+            Ok(crate::ops::sets::IndexIn {
+                source: input(arrays, source, "source")?,
+                members: input(arrays, members, "members")?,
+            })
+        })
+    }
+}
+
+/// Convolves an array, which has zeros beyond its ends. `weights` has the source's type, which is f32, f64 or
+/// complex, and its number of axes. Up to three of its axes may be longer than 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_convolve(
+    client: keel_client,
+    source: keel_array,
+    weights: keel_array,
+    extent: keel_convolution_extent,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_convolve", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::convolve::Convolution {
+                source: input(arrays, source, "source")?,
+                weights: input(arrays, weights, "weights")?,
+                extent: FromC::from_c(extent, "extent")?,
+            })
+        })
+    }
+}
+
+/// Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
+/// position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
+/// of the source's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_interpolate(
+    client: keel_client,
+    source: keel_array,
+    coordinates: keel_array,
+    options: *const keel_interpolate_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_interpolate", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::interpolate::Interpolate {
+                source: input(arrays, source, "source")?,
+                coordinates: input(arrays, coordinates, "coordinates")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
+/// destination's, or f32 or f64 as the source needs.
+///
+/// `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is f64,
+/// or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order, which is one
+/// less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no state.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_linear_filter(
+    client: keel_client,
+    source: keel_array,
+    numerator: *const f64,
+    numerator_count: i32,
+    denominator: *const f64,
+    denominator_count: i32,
+    axis: i32,
+    state: keel_array,
+    dtype: keel_dtype,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_linear_filter", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::recursive::LinearFilter {
+                source: input(arrays, source, "source")?,
+                numerator: list(numerator, length(numerator_count, "numerator_count", 16383)?, "numerator")?.to_vec(),
+                numerator_count,
+                denominator: list(denominator, length(denominator_count, "denominator_count", 65)?, "denominator")?.to_vec(),
+                denominator_count,
+                axis,
+                state: optional_input(arrays, state, "state")?,
+                dtype: FromC::from_c(dtype, "dtype")?,
+            })
+        })
+    }
+}
+
+/// Correlates each line along `axis` with `count` weights: result[i] is the sum of weights[k] * source[i + k - count / 2].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_correlate_axis(
+    client: keel_client,
+    source: keel_array,
+    weights: *const f64,
+    count: i32,
+    axis: i32,
+    options: *const keel_separable_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_correlate_axis", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::separable::CorrelateAxis {
+                source: input(arrays, source, "source")?,
+                weights: list(weights, length(count, "count", 16383)?, "weights")?.to_vec(),
+                count,
+                axis,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Smooths an array of any shape with a Gaussian. `sigmas` has a standard deviation for each axis, and 0 leaves that
+/// axis alone. The weights reach `truncate` deviations from the centre; 0 stands for 4.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_gaussian_filter(
+    client: keel_client,
+    source: keel_array,
+    sigmas: *const f64,
+    count: i32,
+    truncate: f64,
+    options: *const keel_separable_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_gaussian_filter", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::separable::GaussianFilter {
+                source: input(arrays, source, "source")?,
+                sigmas: list(sigmas, length(count, "count", 8)?, "sigmas")?.to_vec(),
+                count,
+                truncate,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Sorts each line along `axis`. The type must be real. The sort is stable, and takes 0 and -0 as equal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_sort(
+    client: keel_client,
+    source: keel_array,
+    axis: i32,
+    options: *const keel_sort_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_sort", client, destination, result, |arrays| {
+            Ok(crate::ops::sort::Sort {
+                source: input(arrays, source, "source")?,
+                axis,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// For each element of keel_sort's result, the position along `axis` that it comes from, as i64.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_sort_positions(
+    client: keel_client,
+    source: keel_array,
+    axis: i32,
+    options: *const keel_sort_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_sort_positions", client, destination, result, |arrays| {
+            Ok(crate::ops::sort::SortPositions {
+                source: input(arrays, source, "source")?,
+                axis,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Keeps one side of a diagonal in each matrix, and puts zeros in the rest. The matrices lie along the last two axes.
+/// `diagonal` is 0 for the main one, and positive above it. It may work in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_triangle(
+    client: keel_client,
+    source: keel_array,
+    side: keel_triangle_side,
+    diagonal: i64,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_triangle", client, destination, result, |arrays| {
+            Ok(crate::ops::triangles::Triangle {
+                source: input(arrays, source, "source")?,
+                side: FromC::from_c(side, "side")?,
+                diagonal,
+            })
+        })
+    }
+}
+
+/// A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_diagonal(
+    client: keel_client,
+    source: keel_array,
+    diagonal: i64,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_diagonal", client, destination, result, |arrays| {
+            Ok(crate::ops::triangles::Diagonal {
+                source: input(arrays, source, "source")?,
+                diagonal,
+            })
+        })
+    }
+}
+
+/// Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for keel_triangle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_diagonal_matrix(
+    client: keel_client,
+    source: keel_array,
+    diagonal: i64,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_diagonal_matrix", client, destination, result, |arrays| {
+            Ok(crate::ops::triangles::DiagonalMatrix {
+                source: input(arrays, source, "source")?,
+                diagonal,
+            })
+        })
+    }
+}
+
 pub(super) static SPELLINGS: &[Spelling] = &[
+    Spelling { c: "keel_accumulate", dotnet: "Accumulate", matlab: "", parameters: &[] },
     Spelling { c: "keel_copy", dotnet: "", matlab: "", parameters: &[] },
     Spelling { c: "keel_fill", dotnet: "", matlab: "", parameters: &[] },
+    Spelling { c: "keel_take_along", dotnet: "TakeAlong", matlab: "", parameters: &[] },
     Spelling { c: "keel_image_convert_color", dotnet: "ConvertColor", matlab: "keel.image.convertColor", parameters: &[] },
     Spelling { c: "keel_image_color_matrix", dotnet: "ColorMatrix", matlab: "keel.image.colorMatrix", parameters: &[] },
     Spelling { c: "keel_image_lookup", dotnet: "Lookup", matlab: "keel.image.lookup", parameters: &[] },
@@ -1474,8 +2315,29 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "keel_take", dotnet: "Take", matlab: "", parameters: &[] },
     Spelling { c: "keel_put", dotnet: "Put", matlab: "", parameters: &[] },
     Spelling { c: "keel_find", dotnet: "FindNonZero", matlab: "find", parameters: &[] },
+    Spelling { c: "keel_pad", dotnet: "Pad", matlab: "", parameters: &[] },
+    Spelling { c: "keel_roll", dotnet: "Roll", matlab: "", parameters: &[] },
+    Spelling { c: "keel_difference", dotnet: "Difference", matlab: "", parameters: &[] },
+    Spelling { c: "keel_dot", dotnet: "Dot", matlab: "", parameters: &[] },
+    Spelling { c: "keel_random_uniform", dotnet: "RandomUniform", matlab: "", parameters: &[] },
+    Spelling { c: "keel_random_normal", dotnet: "RandomNormal", matlab: "", parameters: &[] },
+    Spelling { c: "keel_random_integers", dotnet: "RandomIntegers", matlab: "", parameters: &[] },
     Spelling { c: "keel_reduce", dotnet: "Reduce", matlab: "", parameters: &[] },
+    Spelling { c: "keel_put_along", dotnet: "PutAlong", matlab: "", parameters: &[] },
     Spelling { c: "keel_search_sorted", dotnet: "SearchSorted", matlab: "", parameters: &[] },
+    Spelling { c: "keel_quantiles", dotnet: "Quantiles", matlab: "", parameters: &[] },
+    Spelling { c: "keel_is_member", dotnet: "IsMember", matlab: "", parameters: &[] },
+    Spelling { c: "keel_index_in", dotnet: "IndexIn", matlab: "", parameters: &[] },
+    Spelling { c: "keel_convolve", dotnet: "ConvolveWith", matlab: "", parameters: &[] },
+    Spelling { c: "keel_interpolate", dotnet: "Interpolate", matlab: "", parameters: &[] },
+    Spelling { c: "keel_linear_filter", dotnet: "LinearFilter", matlab: "", parameters: &[("numerator_count", "numeratorCount"), ("denominator_count", "denominatorCount")] },
+    Spelling { c: "keel_correlate_axis", dotnet: "CorrelateAxis", matlab: "", parameters: &[] },
+    Spelling { c: "keel_gaussian_filter", dotnet: "GaussianFilter", matlab: "", parameters: &[] },
+    Spelling { c: "keel_sort", dotnet: "Sort", matlab: "", parameters: &[] },
+    Spelling { c: "keel_sort_positions", dotnet: "SortPositions", matlab: "", parameters: &[] },
+    Spelling { c: "keel_triangle", dotnet: "Triangle", matlab: "", parameters: &[] },
+    Spelling { c: "keel_diagonal", dotnet: "Diagonal", matlab: "", parameters: &[] },
+    Spelling { c: "keel_diagonal_matrix", dotnet: "DiagonalMatrix", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_BORDER_DEFAULT", dotnet: "BorderMode.Default", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_BORDER_CONSTANT", dotnet: "BorderMode.Constant", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_BORDER_REPLICATE", dotnet: "BorderMode.Replicate", matlab: "", parameters: &[] },
@@ -1495,10 +2357,6 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "KEEL_FIT_CENTER", dotnet: "Fit.Center", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_FIT_TOP_LEFT", dotnet: "Fit.TopLeft", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_FIT_STRETCH", dotnet: "Fit.Stretch", matlab: "", parameters: &[] },
-    Spelling { c: "KEEL_INTERPOLATE_LINEAR", dotnet: "Interpolation.Linear", matlab: "", parameters: &[] },
-    Spelling { c: "KEEL_INTERPOLATE_NEAREST", dotnet: "Interpolation.Nearest", matlab: "", parameters: &[] },
-    Spelling { c: "KEEL_INTERPOLATE_AREA", dotnet: "Interpolation.Area", matlab: "", parameters: &[] },
-    Spelling { c: "KEEL_INTERPOLATE_CUBIC", dotnet: "Interpolation.Cubic", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_THRESHOLD_BINARY", dotnet: "ThresholdMode.Binary", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_THRESHOLD_BINARY_INVERSE", dotnet: "ThresholdMode.BinaryInverse", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_THRESHOLD_TRUNCATE", dotnet: "ThresholdMode.Truncate", matlab: "", parameters: &[] },
@@ -1511,6 +2369,16 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "KEEL_MONO12_PACKED", dotnet: "Packing.Mono12Packed", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_MONO10_PACKED", dotnet: "Packing.Mono10Packed", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_MONO14P", dotnet: "Packing.Mono14p", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_INTERPOLATE_LINEAR", dotnet: "Interpolation.Linear", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_INTERPOLATE_NEAREST", dotnet: "Interpolation.Nearest", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_INTERPOLATE_AREA", dotnet: "Interpolation.Area", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_INTERPOLATE_CUBIC", dotnet: "Interpolation.Cubic", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PAD_DEFAULT", dotnet: "PadMode.Default", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PAD_CONSTANT", dotnet: "PadMode.Constant", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PAD_REPLICATE", dotnet: "PadMode.Replicate", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PAD_REFLECT", dotnet: "PadMode.Reflect", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PAD_REFLECT_101", dotnet: "PadMode.Reflect101", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PAD_WRAP", dotnet: "PadMode.Wrap", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_REDUCE_SUM", dotnet: "Reduction.Sum", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_REDUCE_MEAN", dotnet: "Reduction.Mean", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_REDUCE_DEVIATION", dotnet: "Reduction.Deviation", matlab: "", parameters: &[] },
@@ -1522,6 +2390,26 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "KEEL_REDUCE_COUNT", dotnet: "Reduction.Count", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_REDUCE_ANY", dotnet: "Reduction.Any", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_REDUCE_ALL", dotnet: "Reduction.All", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_REDUCE_PRODUCT", dotnet: "Reduction.Product", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_REDUCE_NORM_1", dotnet: "Reduction.Norm1", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_REDUCE_NORM_2", dotnet: "Reduction.Norm2", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_REDUCE_NORM_MAX", dotnet: "Reduction.NormMax", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_REDUCE_MEDIAN", dotnet: "Reduction.Median", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PUT_REPLACE", dotnet: "PutMode.Replace", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PUT_ADD", dotnet: "PutMode.Add", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PUT_MIN", dotnet: "PutMode.Min", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PUT_MAX", dotnet: "PutMode.Max", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_SEARCH_LEFT", dotnet: "SearchSide.Left", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_SEARCH_RIGHT", dotnet: "SearchSide.Right", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_QUANTILE_LINEAR", dotnet: "QuantileMethod.Linear", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_QUANTILE_HAZEN", dotnet: "QuantileMethod.Hazen", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_QUANTILE_LOWER", dotnet: "QuantileMethod.Lower", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_QUANTILE_HIGHER", dotnet: "QuantileMethod.Higher", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_CONVOLVE_FULL", dotnet: "ConvolutionExtent.Full", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_CONVOLVE_SAME", dotnet: "ConvolutionExtent.Same", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_CONVOLVE_VALID", dotnet: "ConvolutionExtent.Valid", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_SORT_ASCENDING", dotnet: "SortOrder.Ascending", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_SORT_DESCENDING", dotnet: "SortOrder.Descending", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_TRIANGLE_UPPER", dotnet: "TriangleSide.Upper", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_TRIANGLE_LOWER", dotnet: "TriangleSide.Lower", matlab: "", parameters: &[] },
 ];

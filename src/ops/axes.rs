@@ -52,15 +52,16 @@ impl Axes {
     /// Over a destination, which is array 0, and inputs that broadcast to it.
     pub fn of<'a>(destination: &'a Layout, inputs: impl Iterator<Item = &'a Layout> + Clone) -> Self {
         let layouts = [destination].into_iter().chain(inputs);
-        let stride_of = |layout: &Layout, from_last: usize| match layout.rank().checked_sub(from_last + 1) {
-            Some(axis) if layout.shape()[axis] != 1 => layout.strides()[axis],
-            _ => 0,
-        };
-        let axes = destination.shape().iter().rev().enumerate().map(|(from_last, length)| Axis {
+        let axes = destination.shape().iter().enumerate().rev().map(|(axis, length)| Axis {
             length: *length,
-            strides: layouts.clone().map(|layout| stride_of(layout, from_last)).collect(),
+            strides: layouts.clone().map(|layout| layout.broadcast_stride(axis, destination.rank())).collect(),
         });
         Self::new(layouts.clone().count(), axes)
+    }
+
+    /// These very axes, which must be at least one, for a kernel that needs each index.
+    pub fn unjoined(axes: impl Iterator<Item = Axis>) -> Self {
+        Self(axes.collect())
     }
 
     /// These axes in another order, with a new one of length 1 for `None`.

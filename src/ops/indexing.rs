@@ -55,12 +55,17 @@ fn length_of(array: &Layout, name: &str) -> Result<usize> {
     Ok(array.count())
 }
 
-fn count_indices(indices: &Layout) -> Result<usize> {
+pub(super) fn check_integers(indices: &Layout) -> Result {
     ensure!(
         matches!(indices.dtype.class(), Class::Signed | Class::Unsigned),
         InvalidArgument,
         "indices is {indices}, but must be of an integer type; keel_find turns a mask into indices"
     );
+    Ok(())
+}
+
+fn count_indices(indices: &Layout) -> Result<usize> {
+    check_integers(indices)?;
     length_of(indices, "indices")
 }
 

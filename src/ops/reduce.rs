@@ -1,16 +1,15 @@
 //! Reductions over any set of axes.
 
 use super::axes::{Axes, Axis};
-use super::lowering::{Parameter, Pointer};
 use super::prelude::*;
-use crate::array::MAX_RANK;
-use smallvec::{SmallVec, smallvec};
+use super::reduction::{KEEL_SKIP_NAN, ReduceOptions, Reduction, STATE_BYTES};
+use super::selection::Selection;
+use smallvec::smallvec;
 
 const SOURCE: &str = cuda_source!("complex.cuh", "reducers.cuh", "reduce.cu");
 /// As in reduce.cu.
 const THREADS: usize = 256;
 const IN_FLIGHT: usize = 4;
-const STATE_BYTES: usize = 64;
 /// Enough to fill any GPU. It is the same on all, so that they all add in the same order.
 const BLOCKS: usize = THREADS * IN_FLIGHT;
 /// With fewer results than this, the launch bounds a reduction along a short axis.
@@ -19,54 +18,6 @@ const MIN_SHORT_RESULTS: usize = 1 << 14;
 const MIN_LONE_RESULTS: usize = 1 << 19;
 /// A thread of `reduce_short` in reduce.cu makes that many.
 const SHORT_RESULTS_EACH: usize = 4;
-
-choice! {
-    /// What many elements become.
-    Reduction as keel_reduction {
-        /// Their sum. Integers give i64 or u64, and floats their own type (f32 for f16). It is kept in 64 or 128 bits, or
-        /// in f64.
-        Sum = 1 as KEEL_REDUCE_SUM,
-        /// Their mean. Integers give f64, here and in the next two.
-        Mean = 2 as KEEL_REDUCE_MEAN,
-        /// Their standard deviation.
-        Deviation = 3 as KEEL_REDUCE_DEVIATION,
-        /// Both in one pass. The result has a new first axis, of length 2.
-        MeanAndDeviation = 4 as KEEL_REDUCE_MEAN_AND_DEVIATION,
-        /// The least.
-        Min = 5 as KEEL_REDUCE_MIN,
-        /// The greatest.
-        Max = 6 as KEEL_REDUCE_MAX,
-        /// The first position of the least, as i64, counted from 0 through the reduced axes in row-major order.
-        MinPosition = 7 as KEEL_REDUCE_MIN_POSITION,
-        /// The first position of the greatest.
-        MaxPosition = 8 as KEEL_REDUCE_MAX_POSITION,
-        /// How many are not zero, as i64.
-        Count = 9 as KEEL_REDUCE_COUNT,
-        /// Whether any is not zero.
-        Any = 10 as KEEL_REDUCE_ANY,
-        /// Whether none is zero.
-        All = 11 as KEEL_REDUCE_ALL,
-    }
-}
-
-/// In keel_reduce_options.flags: the reduced axes stay, with length 1.
-pub const KEEL_KEEP_AXES: u32 = 1;
-/// In keel_reduce_options.flags: NaN elements are left out. Otherwise one makes the result NaN, or is its position.
-pub const KEEL_SKIP_NAN: u32 = 2;
-/// In keel_reduce_options.flags: the deviation divides by n - 1, and not by n.
-pub const KEEL_SAMPLE_DEVIATION: u32 = 4;
-
-options! {
-    ReduceOptions as keel_reduce_options {
-        /// Bit i reduces axis i. 0 reduces them all.
-        axes: u32,
-        /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
-        dtype: Option<DType>,
-        flags: u32,
-    }
-    first_size 16;
-    dotnet ReduceOptions options;
-}
 
 operation! {
     /// Reduces an array, whole or along some axes. The result is an array on the device, with no axes if all were reduced.
@@ -77,86 +28,26 @@ operation! {
     example(colour, KEEL_REDUCE_MAX_POSITION, axes = 1);
 }
 
-impl Reduction {
-    fn is_position(self) -> bool {
-        matches!(self, Self::MinPosition | Self::MaxPosition)
-    }
-
-    fn is_extreme(self) -> bool {
-        self.is_position() || matches!(self, Self::Min | Self::Max)
-    }
-
-    fn natural_type(self, source: DType) -> DType {
-        let fractional = match source {
-            DType::F16 => DType::F32,
-            _ if matches!(source.class(), Class::Float | Class::Complex) => source,
-            _ => DType::F64,
-        };
-        match (self, source.class()) {
-            (Self::Sum, Class::Unsigned) => DType::U64,
-            (Self::Sum, Class::Bool | Class::Signed) => DType::I64,
-            (Self::Sum | Self::Mean | Self::MeanAndDeviation, _) => fractional,
-            (Self::Deviation, _) => fractional.real(),
-            (Self::Min | Self::Max, _) => source,
-            (Self::MinPosition | Self::MaxPosition | Self::Count, _) => DType::I64,
-            (Self::Any | Self::All, _) => DType::Bool,
-        }
-    }
-
-    /// Its type in reducers.cuh.
-    fn state(self, source: DType, flags: u32) -> String {
-        let skips_nan = flags & KEEL_SKIP_NAN != 0 && matches!(source.class(), Class::Float | Class::Complex);
-        let (common, lost) =
-            (format_args!("{}, {skips_nan}", type_name(source)), u8::from(flags & KEEL_SAMPLE_DEVIATION != 0));
-        match self {
-            Self::Sum | Self::Mean => format!("Total<{common}, {}>", self == Self::Mean),
-            Self::Deviation => format!("Deviation<{common}, {lost}, false>"),
-            Self::MeanAndDeviation => format!("Deviation<{common}, {lost}, true>"),
-            Self::Min | Self::MinPosition => format!("Extreme<{common}, false, {}>", self.is_position()),
-            Self::Max | Self::MaxPosition => format!("Extreme<{common}, true, {}>", self.is_position()),
-            Self::Count => format!("Nonzeros<{common}, HOW_MANY>"),
-            Self::Any => format!("Nonzeros<{common}, ANY>"),
-            Self::All => format!("Nonzeros<{common}, ALL>"),
-        }
-    }
-}
-
 impl Operation for Reduce {
     fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
         let Self { source, reduction, options } = self;
-        check_flags(options.flags, KEEL_KEEP_AXES | KEEL_SKIP_NAN | KEEL_SAMPLE_DEVIATION)?;
-        ensure!(
-            options.axes >> source.rank() == 0,
-            InvalidArgument,
-            "axes is {:#b}, but source is {source}, which has {} axes; set bit i to reduce axis i",
-            options.axes,
-            source.rank()
-        );
-        ensure!(
-            !reduction.is_extreme() || source.dtype.class() != Class::Complex,
-            Unsupported,
-            "source is {source}; min, max and their positions take real types only, so map it through abs() first"
-        );
+        options.check(source)?;
+        let dtype = reduction.result_type(source, chosen_type(options.dtype, destination))?;
         ensure!(
             !reduction.is_extreme() || self.count() > 0,
             InvalidArgument,
             "source is {source}, so there is no element to take the min or max of"
         );
-        let natural = reduction.natural_type(source.dtype);
-        let dtype = chosen_type(options.dtype, destination).unwrap_or(natural);
-        ensure!(
-            natural.class() != Class::Complex || dtype.class() == Class::Complex,
-            InvalidArgument,
-            "the result is complex, but its dtype is {dtype}; use {natural}"
-        );
-        let lengths = (0..source.rank()).filter(|axis| self.survives(*axis));
-        let lengths = lengths.map(|axis| if self.reduces(axis) { 1 } else { source.shape()[axis] as i64 });
-        let shape: SmallVec<[i64; MAX_RANK]> = (0..self.pair_axes()).map(|_| 2).chain(lengths).collect();
+        let shape = options.shape(source, (self.pair_axes() == 1).then_some(2));
         Layout::dense(dtype, &shape, source.nearest_order()).map_err(|error| error.about("the result"))
     }
 
     fn lower(&self, steps: &mut Steps, result: View) -> Result {
-        self.lower_with(&self.reduction.state(self.source.dtype, self.options.flags), steps, result)
+        let Self { source, reduction, options } = *self;
+        if reduction == Reduction::Median {
+            return Selection::median(source, options).lower(steps, result);
+        }
+        self.lower_with(&reduction.state(source.dtype, result.dtype, options.flags), steps, result)
     }
 }
 
@@ -164,26 +55,18 @@ impl Reduce {
     /// For Keel's own means and extremes, which skip infinities and NaN.
     pub fn over_finite(&self, steps: &mut Steps) -> Result<View> {
         let (result, dtype) = (steps.temporary(&self.describe(None)?), self.source.dtype);
-        let finite = || format!("Finite<{}>", self.reduction.state(dtype, KEEL_SKIP_NAN));
+        let finite = || format!("Finite<{}>", self.reduction.state(dtype, result.dtype, KEEL_SKIP_NAN));
         let ways = steps.ways().tuned(dtype.class() == Class::Float, |steps| self.lower_with(&finite(), steps, result));
         ways.baseline(|steps| self.lower(steps, result)).map(|()| result)
     }
 
-    fn reduces(&self, axis: usize) -> bool {
-        self.options.axes == 0 || self.options.axes >> axis & 1 == 1
-    }
-
     fn reduced_axes(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.source.rank()).filter(|axis| self.reduces(*axis))
+        (0..self.source.rank()).filter(|axis| self.options.reduces(*axis))
     }
 
     /// The elements behind each result.
     fn count(&self) -> usize {
         self.reduced_axes().map(|axis| self.source.shape()[axis]).product()
-    }
-
-    fn survives(&self, axis: usize) -> bool {
-        self.options.flags & KEEL_KEEP_AXES != 0 || !self.reduces(axis)
     }
 
     /// A pair of results lies along a new first axis.
@@ -192,12 +75,12 @@ impl Reduce {
     }
 
     fn place_in_result(&self, axis: usize) -> usize {
-        self.pair_axes() + (0..axis).filter(|earlier| self.survives(*earlier)).count()
+        self.pair_axes() + (0..axis).filter(|earlier| self.options.keeps(*earlier)).count()
     }
 
     /// With the strides of the source, then of the result.
     fn kept(&self, result: &Layout) -> Axes {
-        let axes = (0..self.source.rank()).filter(|axis| !self.reduces(*axis)).map(|axis| Axis {
+        let axes = (0..self.source.rank()).filter(|axis| !self.options.reduces(*axis)).map(|axis| Axis {
             length: self.source.shape()[axis],
             strides: smallvec![self.source.strides()[axis], result.strides()[self.place_in_result(axis)]],
         });
@@ -221,13 +104,12 @@ impl Reduce {
         let split = Split::new(&kept, &reduced, dtype);
         let Split { results, per_piece, in_run, pieces, team_size, is_interleaved, blocks, parts } = split;
         let states = (parts > 1).then(|| steps.temporary_vector(DType::ComplexF64, results * parts * STATE_BYTES / 16));
-        let states: Option<Pointer> = states.transpose()?.map(|states| states.pointer());
+        let states = &OrNull(states.transpose()?);
 
         // `Teams` and `Elements` in reduce.cu.
         let (kept_shape, destination) = (kept.shape(&[]), kept.strided(&result, 1));
         let counts = [results as isize, result.strides().first().copied().unwrap_or(0), self.count() as isize];
         let of_results = Struct(&[&kept_shape, &destination, &counts]);
-        let states: &dyn Parameter = states.as_ref().map_or(&0u64, |states| states);
         let bits = [team_size.ilog2(), if is_interleaved && team_size > 1 { (THREADS / team_size).ilog2() } else { 0 }];
         let teams = Struct(&[&of_results, &bits, states]);
         let (source, reduced_shape) = (kept.strided(&self.source, 0), reduced.shape(&[in_run]));
@@ -241,8 +123,11 @@ impl Reduce {
             // SAFETY: these are its parameters, and the walks stay within the two views.
             unsafe { steps.launch(SOURCE, &name, grid, &[&teams, &elements]) }
         };
-        // The compiler may fuse a merge of deviations differently in each kernel, which would change their last bit.
-        let merges_alike = !matches!(self.reduction, Reduction::Deviation | Reduction::MeanAndDeviation);
+        // The compiler may fuse a merge that multiplies differently in each kernel, which would change the last bit.
+        let merges_alike = !matches!(
+            self.reduction,
+            Reduction::Deviation | Reduction::MeanAndDeviation | Reduction::Product | Reduction::Norm2
+        );
         let needs_no_team = is_interleaved && merges_alike && per_piece == 1 && results >= MIN_LONE_RESULTS;
         let is_short = has_one_axis && parts == 1 && results >= MIN_SHORT_RESULTS && (team_size == 1 || needs_no_team);
         steps.ways().tuned(is_short, short).baseline(|steps| {

@@ -171,6 +171,80 @@ template <class State> struct Finite : State {
     }
 };
 
+// It saturates, but a later zero still makes it zero.
+template <class T> struct WholeProduct : Reducer<WholeProduct<T>> {
+    u64 size_xor_one, is_negative; // so that all zeros stand for 1
+
+    INLINE void multiply(u64 by, u64 by_negative) {
+        const u64 size = size_xor_one ^ 1;
+        size_xor_one = (__umul64hi(size, by) ? ~0ull : size * by) ^ 1, is_negative ^= by_negative;
+    }
+    INLINE void add(T value, i64) { multiply(value < 0 ? -(u64)value : value, value < 0); }
+    INLINE void merge(const WholeProduct &other) { multiply(other.size_xor_one ^ 1, other.is_negative); }
+    INLINE Sum128 result(int, i64) const { return is_negative ? -Sum128(size_xor_one ^ 1) : Sum128(size_xor_one ^ 1); }
+};
+
+// Its power of two is kept apart. Otherwise one thread's part could overflow, and with another's zero give NaN.
+template <class T, bool SkipsNaN> struct Product : Reducer<Product<T, SkipsNaN>> {
+    Precise<T> fraction;
+    i64 exponent, has_any;
+
+    // Any two values that come from this have a product in the normal range.
+    INLINE Precise<T> rescaled(Precise<T> value) {
+        const f64 size = fmax(fabs(real(value)), fabs(imag(value)));
+        if (size > 0x1p400) return exponent += 600, value * 0x1p-600;
+        if (size < 0x1p-400) return exponent -= 600, value * 0x1p600;
+        return value;
+    }
+    INLINE void multiply(Precise<T> by) { fraction = has_any ? rescaled(fraction * by) : by, has_any = true; }
+    INLINE void add(Widened<T> value, i64) {
+        if (!SkipsNaN || value == value) multiply(rescaled(Precise<T>(value)));
+    }
+    INLINE void merge(const Product &other) {
+        if (other.has_any) exponent += other.exponent, multiply(other.fraction);
+    }
+    INLINE Precise<T> result(int, i64) const {
+        if (exponent == 0) return has_any ? fraction : Precise<T>(1);
+        const int power = max(min(exponent, 4000ll), -4000ll);
+        if constexpr (is_complex<T>) return {ldexp(fraction.re, power), ldexp(fraction.im, power)};
+        else return ldexp(fraction, power);
+    }
+};
+
+// The sum or the greatest of the absolute values.
+template <class T, bool SkipsNaN, bool IsMax> struct Magnitudes : Reducer<Magnitudes<T, SkipsNaN, IsMax>> {
+    f64 norm;
+
+    INLINE void take(f64 size) { norm = !IsMax ? norm + size : size > norm || size != size ? size : norm; }
+    INLINE void add(Widened<T> value, i64) {
+        if (!SkipsNaN || value == value) take(is_complex<T> ? hypot((f64)real(value), (f64)imag(value)) : fabs((f64)real(value)));
+    }
+    INLINE void merge(const Magnitudes &other) { take(other.norm); }
+    INLINE f64 result(int, i64) const { return norm; }
+};
+
+// The Euclidean norm. As in Blue's method, an f64 whose square would overflow or underflow is scaled and summed apart.
+template <class T, bool SkipsNaN> struct Length : Reducer<Length<T, SkipsNaN>> {
+    static constexpr bool SCALES = is_same<T, f64> || is_same<T, c64>;
+    f64 tiny, usual, huge;
+
+    INLINE void take(f64 part) {
+        if (SCALES && fabs(part) > 0x1p480) huge += (part * 0x1p-600) * (part * 0x1p-600);
+        else if (SCALES && fabs(part) < 0x1p-480) tiny += (part * 0x1p600) * (part * 0x1p600);
+        else usual += part * part;
+    }
+    INLINE void add(Widened<T> value, i64) {
+        if (SkipsNaN && value != value) return;
+        take(real(value));
+        if (is_complex<T>) take(imag(value));
+    }
+    INLINE void merge(const Length &other) { tiny += other.tiny, usual += other.usual, huge += other.huge; }
+    INLINE f64 result(int, i64) const {
+        if (!SCALES || usual != usual || (tiny == 0 && huge == 0)) return sqrt(usual);
+        return hypot(hypot(sqrt(huge) * 0x1p600, sqrt(usual)), sqrt(tiny) * 0x1p-600);
+    }
+};
+
 enum Question { HOW_MANY, ANY, ALL };
 
 template <class T, bool SkipsNaN, Question Q> struct Nonzeros : Reducer<Nonzeros<T, SkipsNaN, Q>> {

@@ -2,6 +2,7 @@
 
 use super::axes::Axes;
 use super::prelude::*;
+use super::sort::check_ordered;
 
 const SOURCE: &str = cuda_source!("search.cu");
 const THREADS: usize = 256;
@@ -34,11 +35,7 @@ operation! {
 impl Operation for SearchSorted {
     fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
         let Self { source, sorted, .. } = self;
-        ensure!(
-            source.dtype.class() != Class::Complex,
-            Unsupported,
-            "source is {source}; complex values have no order"
-        );
+        check_ordered("source", source)?;
         ensure!(
             sorted.rank() == 1 && sorted.dtype == source.dtype,
             InvalidArgument,

@@ -100,7 +100,7 @@ def test_each_misused_parameter_is_named(gpu):
         wrong = [(name, handle) for name in example.inputs + example.named("Target") for handle in (released, event)]
         wrong += [(name, 0) for name in example.named("View", "Target")]
         wrong += [(name, -1) for name in example.named("length")]
-        wrong += [(name, None) for name in example.named("Vec<f64>")]
+        wrong += [(name, None) for name in example.named("Vec<f64>", "Vec<i64>")]
         wrong += [(name, 999) for name, kind in example.kinds.items() if kind not in PLAIN_KINDS and "Vec" not in kind]
         for name, value in wrong:
             with refused("(invalid_argument|invalid_handle)", f"keel_{example.name}: .*{name}"):

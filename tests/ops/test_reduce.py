@@ -19,6 +19,10 @@ def position(function):
     return find
 
 
+def fractional(values):
+    return values if values.dtype.kind in "fc" else values.astype("f8")
+
+
 # On Windows, NumPy 1 sums and counts in 32 bits unless it is told otherwise.
 SUM_TYPES = {"b": "i8", "i": "i8", "u": "u8"}
 ORACLES = {
@@ -33,6 +37,9 @@ ORACLES = {
     "count": lambda values, axis: (values != 0).sum(axis, "i8"),
     "any": np.any,
     "all": np.all,
+    "norm_1": lambda values, axis: np.abs(fractional(values)).sum(axis),
+    "norm_2": lambda values, axis: np.sqrt((np.abs(fractional(values)) ** 2).sum(axis)),
+    "norm_max": lambda values, axis: np.abs(fractional(values)).max(axis),
 }
 
 

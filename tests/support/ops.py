@@ -55,3 +55,15 @@ def components(gpu, mask, into=None, **options):
     destinations = into and c.byref(types["keel_components"](**into))
     keel.image_components(gpu.handle, mask, options_for("components", options), destinations, results)
     return results
+
+
+def unique(gpu, source, into=None, **options):
+    results = types["keel_unique_arrays"]()
+    destinations = into and c.byref(types["keel_unique_arrays"](**into))
+    keel.unique(gpu.handle, source, options_for("unique", options), destinations, results)
+    return results
+
+
+def counted(values, dtype="f8"):
+    """A list and its length, as two arguments."""
+    return np.array(values, dtype), np.size(values)

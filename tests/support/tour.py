@@ -9,7 +9,7 @@ from .abi import K
 from .client import Array, argument
 from .declared import DECLARED
 from .images import noise
-from .ops import components, evaluate, image, operate, reduce
+from .ops import components, evaluate, image, operate, reduce, unique
 
 SIZE = (40, 60)
 TILT = np.array([[1, 0.1, 2], [0, 0.9, 1], [0.001, 0, 1]])
@@ -18,6 +18,8 @@ LISTS = {"NULL": None, "line": np.full(5, 0.2), "tilt": TILT, "shear": TILT[:2]}
 LISTS |= {"disc": cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))}
 LISTS |= {"large_disc": cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (31, 31))}
 LISTS |= {"cross": cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))}
+
+LISTS |= {"widths": np.array([3, 2, 0, 70], "i8"), "poles": np.array([1, -0.5])}
 
 
 def sample_arrays(dtype):
@@ -29,6 +31,9 @@ def sample_arrays(dtype):
         "table": noise(dtype, (256,)),
         "rising": np.sort(noise(dtype, (256,), seed=1)),
         "positions": np.random.default_rng(0).permutation(256),
+        "patch": noise("f4", (3, 4)),
+        "points": noise("f4", (2, 50)) * 45,
+        "generator": np.array([7, 0], "u8"),
     }
 
 
@@ -91,6 +96,8 @@ def run_on_large_arrays(gpu):
     results += [reduce(gpu, gpu.reshape(numbers, (75_000, 4)), "sum", (1,)), operate(gpu, "find", numbers, 9)]
     results += [image(gpu, "otsu_level", deep), gpu.copy(deep, gpu.empty("u2", (512, 512), "F"))]
     results += [evaluate(gpu, "a - b + k", "f4", a=deep, b=gpu.permute(deep, [1, 0]), k=2)]
+    results += [operate(gpu, "sort", numbers, 0), reduce(gpu, numbers, "median"), Array(unique(gpu, numbers).values)]
+    results += [operate(gpu, "correlate_axis", deep, LISTS["line"], 5, 0)]
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 
 

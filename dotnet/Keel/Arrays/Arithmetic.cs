@@ -45,6 +45,16 @@ public readonly record struct ReduceOptions
     }
 }
 
+/// <summary>How a running reduction treats its elements.</summary>
+public readonly record struct AccumulateOptions
+{
+    /// <summary>Whether NaN is left out. Otherwise it spreads.</summary>
+    public bool SkipNaN { get; init; }
+
+    internal unsafe keel_accumulate_options ToNative<TResult>(DeviceArray _) where TResult : unmanaged =>
+        new() { size = (uint)sizeof(keel_accumulate_options), dtype = Elements.CodeOf<TResult>(), flags = SkipNaN ? KEEL_SKIP_NAN : 0 };
+}
+
 /// <summary>Fused arithmetic, reductions and indexing. No result leaves the device until it is asked for.</summary>
 public static unsafe partial class Arithmetic
 {
@@ -108,6 +118,10 @@ public static unsafe partial class Arithmetic
 
     /// <summary>target[indices[i]] = values[i], or one value for all. Of equal indices the last wins, and one that is outside is passed over.</summary>
     public static void Put<T>(this DeviceArray<T> target, DeviceArray indices, DeviceArray<T> values) where T : unmanaged => RunPut(values, indices, target);
+
+    /// <summary>Scatters along one axis: for axis 1, values[i, j] goes to target[i, indices[i, j]]. An index that is outside is passed over.</summary>
+    public static void PutAlong<T>(this DeviceArray<T> target, DeviceArray indices, DeviceArray<T> values, int axis = 0, PutMode mode = PutMode.Replace)
+        where T : unmanaged => RunPutAlong(values, indices, target, axis, mode);
 
     private static T Now<T>(DeviceArray source, Reduction reduction) where T : unmanaged
     {

@@ -83,10 +83,6 @@ namespace Keel.Interop
         internal const int KEEL_FIT_CENTER = 0;
         internal const int KEEL_FIT_TOP_LEFT = 1;
         internal const int KEEL_FIT_STRETCH = 2;
-        internal const int KEEL_INTERPOLATE_LINEAR = 0;
-        internal const int KEEL_INTERPOLATE_NEAREST = 1;
-        internal const int KEEL_INTERPOLATE_AREA = 2;
-        internal const int KEEL_INTERPOLATE_CUBIC = 3;
         internal const int KEEL_THRESHOLD_BINARY = 0;
         internal const int KEEL_THRESHOLD_BINARY_INVERSE = 1;
         internal const int KEEL_THRESHOLD_TRUNCATE = 2;
@@ -99,6 +95,16 @@ namespace Keel.Interop
         internal const int KEEL_MONO12_PACKED = 3;
         internal const int KEEL_MONO10_PACKED = 4;
         internal const int KEEL_MONO14P = 5;
+        internal const int KEEL_INTERPOLATE_LINEAR = 0;
+        internal const int KEEL_INTERPOLATE_NEAREST = 1;
+        internal const int KEEL_INTERPOLATE_AREA = 2;
+        internal const int KEEL_INTERPOLATE_CUBIC = 3;
+        internal const int KEEL_PAD_DEFAULT = 0;
+        internal const int KEEL_PAD_CONSTANT = 1;
+        internal const int KEEL_PAD_REPLICATE = 2;
+        internal const int KEEL_PAD_REFLECT = 3;
+        internal const int KEEL_PAD_REFLECT_101 = 4;
+        internal const int KEEL_PAD_WRAP = 5;
         internal const int KEEL_REDUCE_SUM = 1;
         internal const int KEEL_REDUCE_MEAN = 2;
         internal const int KEEL_REDUCE_DEVIATION = 3;
@@ -110,8 +116,28 @@ namespace Keel.Interop
         internal const int KEEL_REDUCE_COUNT = 9;
         internal const int KEEL_REDUCE_ANY = 10;
         internal const int KEEL_REDUCE_ALL = 11;
+        internal const int KEEL_REDUCE_PRODUCT = 12;
+        internal const int KEEL_REDUCE_NORM_1 = 13;
+        internal const int KEEL_REDUCE_NORM_2 = 14;
+        internal const int KEEL_REDUCE_NORM_MAX = 15;
+        internal const int KEEL_REDUCE_MEDIAN = 16;
+        internal const int KEEL_PUT_REPLACE = 0;
+        internal const int KEEL_PUT_ADD = 1;
+        internal const int KEEL_PUT_MIN = 2;
+        internal const int KEEL_PUT_MAX = 3;
         internal const int KEEL_SEARCH_LEFT = 0;
         internal const int KEEL_SEARCH_RIGHT = 1;
+        internal const int KEEL_QUANTILE_LINEAR = 0;
+        internal const int KEEL_QUANTILE_HAZEN = 1;
+        internal const int KEEL_QUANTILE_LOWER = 2;
+        internal const int KEEL_QUANTILE_HIGHER = 3;
+        internal const int KEEL_CONVOLVE_FULL = 0;
+        internal const int KEEL_CONVOLVE_SAME = 1;
+        internal const int KEEL_CONVOLVE_VALID = 2;
+        internal const int KEEL_SORT_ASCENDING = 0;
+        internal const int KEEL_SORT_DESCENDING = 1;
+        internal const int KEEL_TRIANGLE_UPPER = 1;
+        internal const int KEEL_TRIANGLE_LOWER = 2;
         internal const uint KEEL_NO_LABELS = 1;
         internal const uint KEEL_NO_BLOBS = 2;
         internal const uint KEEL_FLIP_HORIZONTAL = 1;
@@ -122,6 +148,9 @@ namespace Keel.Interop
         internal const uint KEEL_KEEP_AXES = 1;
         internal const uint KEEL_SKIP_NAN = 2;
         internal const uint KEEL_SAMPLE_DEVIATION = 4;
+        internal const uint KEEL_UNIQUE_POSITIONS = 1;
+        internal const uint KEEL_UNIQUE_INVERSE = 2;
+        internal const uint KEEL_UNIQUE_DISTINCT_NAN = 4;
         internal const uint KEEL_PLUGIN_IS_NEW = 1;
         internal const uint KEEL_PLUGIN_ON_CPU = 2;
         internal const uint KEEL_PLUGIN_MEMORY = 0;
@@ -365,11 +394,17 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_memory_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_memory_report(byte** report);
 
+        [DllImport(__DllName, EntryPoint = "keel_accumulate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_accumulate(ulong client, ulong source, int reduction, int axis, keel_accumulate_options* options, ulong destination, ulong* result);
+
         [DllImport(__DllName, EntryPoint = "keel_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_copy(ulong client, ulong source, ulong destination, ulong* result);
 
         [DllImport(__DllName, EntryPoint = "keel_fill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_fill(ulong client, ulong array, keel_arg value);
+
+        [DllImport(__DllName, EntryPoint = "keel_take_along", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_take_along(ulong client, ulong source, ulong indices, int axis, ulong destination, ulong* result);
 
         [DllImport(__DllName, EntryPoint = "keel_image_convert_color", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_image_convert_color(ulong client, ulong source, int from, int to, ulong destination, ulong* result);
@@ -464,11 +499,74 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_find(ulong client, ulong source, long limit, ulong destination, ulong* result);
 
+        [DllImport(__DllName, EntryPoint = "keel_pad", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pad(ulong client, ulong source, long* widths, int count, keel_pad_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_roll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_roll(ulong client, ulong source, long* shifts, int count, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_difference(ulong client, ulong source, int axis, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_dot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_dot(ulong client, ulong source, ulong other, keel_reduce_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_random_uniform", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_uniform(ulong client, ulong generator, ulong target, double low, double high);
+
+        [DllImport(__DllName, EntryPoint = "keel_random_normal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_normal(ulong client, ulong generator, ulong target, double mean, double deviation);
+
+        [DllImport(__DllName, EntryPoint = "keel_random_integers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_integers(ulong client, ulong generator, ulong target, long low, long high);
+
         [DllImport(__DllName, EntryPoint = "keel_reduce", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_reduce(ulong client, ulong source, int reduction, keel_reduce_options* options, ulong destination, ulong* result);
 
+        [DllImport(__DllName, EntryPoint = "keel_put_along", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_put_along(ulong client, ulong values, ulong indices, ulong target, int axis, int mode);
+
         [DllImport(__DllName, EntryPoint = "keel_search_sorted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_search_sorted(ulong client, ulong source, ulong sorted, keel_search_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_quantiles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_quantiles(ulong client, ulong source, double* probabilities, int count, int method, keel_reduce_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_is_member", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_is_member(ulong client, ulong source, ulong members, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_index_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_index_in(ulong client, ulong source, ulong members, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_convolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_convolve(ulong client, ulong source, ulong weights, int extent, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_interpolate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_interpolate(ulong client, ulong source, ulong coordinates, keel_interpolate_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_linear_filter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_linear_filter(ulong client, ulong source, double* numerator, int numerator_count, double* denominator, int denominator_count, int axis, ulong state, int dtype, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_correlate_axis", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_correlate_axis(ulong client, ulong source, double* weights, int count, int axis, keel_separable_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_gaussian_filter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_gaussian_filter(ulong client, ulong source, double* sigmas, int count, double truncate, keel_separable_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_sort", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_sort(ulong client, ulong source, int axis, keel_sort_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_sort_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_sort_positions(ulong client, ulong source, int axis, keel_sort_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_triangle", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_triangle(ulong client, ulong source, int side, long diagonal, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_diagonal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_diagonal(ulong client, ulong source, long diagonal, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_diagonal_matrix", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_diagonal_matrix(ulong client, ulong source, long diagonal, ulong destination, ulong* result);
 
         [DllImport(__DllName, EntryPoint = "keel_pipeline_submit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_pipeline_submit(ulong client, ulong pipeline, keel_arg* inputs, nuint count, ulong stamp, ulong* ticket);
@@ -607,6 +705,9 @@ namespace Keel.Interop
 
         [DllImport(__DllName, EntryPoint = "keel_pinned_register", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_pinned_register(ulong client, void* data, nuint bytes, ulong* pinned);
+
+        [DllImport(__DllName, EntryPoint = "keel_unique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_unique(ulong client, ulong source, keel_unique_options* options, keel_unique_arrays* destinations, keel_unique_arrays* results);
 
         [DllImport(__DllName, EntryPoint = "keel_workspace_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_workspace_create(ulong client, byte* name, keel_workspace_options* options);
@@ -828,6 +929,14 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_accumulate_options
+    {
+        public uint size;
+        public int dtype;
+        public uint flags;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_border_options
     {
         public uint size;
@@ -918,6 +1027,14 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_pad_options
+    {
+        public uint size;
+        public int mode;
+        public double value;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_reduce_options
     {
         public uint size;
@@ -931,6 +1048,40 @@ namespace Keel.Interop
     {
         public uint size;
         public int side;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_unique_options
+    {
+        public uint size;
+        public uint flags;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_interpolate_options
+    {
+        public uint size;
+        public int interpolation;
+        public double outside;
+        public int dtype;
+        public uint reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_separable_options
+    {
+        public uint size;
+        public int mode;
+        public double value;
+        public int dtype;
+        public uint reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_sort_options
+    {
+        public uint size;
+        public int order;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1005,6 +1156,15 @@ namespace Keel.Interop
         public int rank;
         public fixed long shape[8];
         public fixed long strides[8];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_unique_arrays
+    {
+        public ulong count;
+        public ulong values;
+        public ulong positions;
+        public ulong inverse;
     }
 
     [StructLayout(LayoutKind.Sequential)]

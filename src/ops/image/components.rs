@@ -36,7 +36,7 @@ options! {
     first_size 20;
 }
 
-struct Components {
+pub struct Components {
     mask: View,
     options: ComponentOptions,
 }

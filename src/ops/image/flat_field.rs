@@ -4,7 +4,8 @@ use super::picture::{Form, Picture};
 use super::pixel;
 use crate::ops::map::{Map, Value};
 use crate::ops::prelude::*;
-use crate::ops::reduce::{Reduce, ReduceOptions, Reduction};
+use crate::ops::reduce::Reduce;
+use crate::ops::reduction::{ReduceOptions, Reduction};
 
 /// With a flat field, and without.
 const CORRECTED: &str = "flat > dark ? (float(x) - dark) * float(lit - unlit) / (float(flat) - dark) : 0.0f";

@@ -2,7 +2,8 @@
 
 use super::border::BorderMode;
 use super::picture::{Form, Pair, Picture};
-use super::resample::{Interpolation, Mapping, Matrix, resample};
+use super::resample::{Mapping, Matrix, resample};
+use crate::ops::interpolation::Interpolation;
 use crate::ops::prelude::*;
 
 const AFFINE_ROW: [f64; 3] = [0.0, 0.0, 1.0];

@@ -2,9 +2,9 @@
 
 use super::picture::{self, Pair, Picture};
 use super::pixel::full_scale;
-use super::resample::Interpolation;
 use super::weights;
 use crate::kernel::Grid;
+use crate::ops::interpolation::Interpolation;
 use crate::ops::lowering::Reserved;
 use crate::ops::prelude::*;
 

@@ -4,7 +4,8 @@ use super::histogram::{Histogram, HistogramOptions};
 use super::picture::Picture;
 use crate::ops::map::{Map, Value};
 use crate::ops::prelude::*;
-use crate::ops::reduce::{KEEL_SKIP_NAN, Reduce, ReduceOptions, Reduction};
+use crate::ops::reduce::Reduce;
+use crate::ops::reduction::{KEEL_SKIP_NAN, ReduceOptions, Reduction};
 
 const SOURCE: &str = cuda_source!("../scan.cuh", "otsu.cu");
 const THREADS: usize = 256;

@@ -3,6 +3,7 @@
 use super::border::Border;
 use super::picture::{Pair, Picture, SHARED_BYTES, THREADS, tile_bytes};
 use crate::kernel::Grid;
+use crate::ops::interpolation::Interpolation;
 use crate::ops::lowering::Parameter;
 use crate::ops::prelude::*;
 
@@ -16,20 +17,6 @@ const PERSPECTIVE_ROOM: usize = 28 << 10;
 
 /// Takes a column vector (x, y, 1).
 pub type Matrix = [[f64; 3]; 3];
-
-choice! {
-    /// How an image is read between its pixels.
-    Interpolation as keel_interpolation {
-        /// From the four pixels round the point.
-        Linear = 0 as KEEL_INTERPOLATE_LINEAR,
-        /// The pixel whose centre is nearest; a tie goes to the later one. It is exact, and takes any real type.
-        Nearest = 1 as KEEL_INTERPOLATE_NEAREST,
-        /// The mean of the area that a pixel covers, which is best for shrinking. Warps do not take it.
-        Area = 2 as KEEL_INTERPOLATE_AREA,
-        /// OpenCV's bicubic, with a = -0.75.
-        Cubic = 3 as KEEL_INTERPOLATE_CUBIC,
-    }
-}
 
 /// From the result's pixels to the source's.
 pub enum Mapping<'a> {

@@ -1,6 +1,6 @@
 //! The arrays of one run of an operation: its inputs, its results and its temporaries.
 
-use super::Pointer;
+use super::{Arguments, Parameter, Pointer};
 use crate::array::{Array, ArrayRef, Layout};
 use crate::base::{Result, ensure};
 use crate::client::Call;
@@ -53,6 +53,18 @@ impl View {
     /// To the element whose indices are all 0.
     pub fn pointer(&self) -> Pointer {
         Pointer { array: self.array, offset: self.layout.offset }
+    }
+}
+
+/// A parameter that is a view's address, or null.
+pub struct OrNull(pub Option<View>);
+
+impl Parameter for OrNull {
+    fn write(&self, to: &mut Arguments) {
+        match self.0 {
+            Some(view) => view.pointer().write(to),
+            None => 0u64.write(to),
+        }
     }
 }
 
@@ -124,6 +136,10 @@ impl<'a> Arrays<'a> {
 
     pub(super) fn temporary(&mut self, layout: &Layout) -> View {
         self.add("a temporary", layout, Access::Write, Memory::New(None))
+    }
+
+    pub(super) fn update(&mut self, input: &View) {
+        self.0[input.array].access = Access::ReadWrite;
     }
 
     pub(super) fn count(&self) -> usize {

@@ -11,7 +11,7 @@ mod parameters;
 mod steps;
 mod ways;
 
-pub use arrays::{Arrays, Overlap, View};
+pub use arrays::{Arrays, OrNull, Overlap, View};
 pub(super) use built_in::cuda_source;
 pub use built_in::{GeneratedKernel, grid, type_name};
 pub use declare::{Reserved, Target, check_flags};

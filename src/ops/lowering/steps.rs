@@ -74,6 +74,11 @@ impl Steps<'_, '_> {
         operation.lower(self, result).map(|()| result)
     }
 
+    /// Says that the steps change this input too.
+    pub fn update(&mut self, input: &View) {
+        self.arrays.update(input);
+    }
+
     /// The size of the storage that an input is a view of.
     pub fn storage_bytes(&self, input: &View) -> usize {
         self.arrays.storage(input.pointer()).map_or(input.bytes(), |storage| storage.bytes)

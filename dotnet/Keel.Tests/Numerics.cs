@@ -1,0 +1,56 @@
+namespace Keel.Tests;
+
+internal static class Numerics
+{
+    public static void ArraysAreOrderedAndRearranged()
+    {
+        using var gpu = new Gpu();
+        DeviceArray<int> table = gpu.Upload(new[,] { { 3, 1, 2 }, { 5, 5, 4 } }), flat = table.Reshape(6);
+        Assert.Holds(table.Accumulate<long>(Reduction.Sum, axis: 1), 3, 4, 6, 5, 10, 14);
+        Assert.Holds(gpu.Upload(new[] { 2, double.NaN, 3 }).Accumulate<double>(Reduction.Product, options: new() { SkipNaN = true }), 2, 2, 6);
+        Assert.Holds(table.Difference(), 2, 4, 2);
+        Assert.Holds(table.Sort(1, SortOrder.Descending), 3, 2, 1, 5, 5, 4);
+        Assert.Holds(table.TakeAlong(table.SortPositions(1), 1), 1, 2, 3, 4, 5, 5);
+        Assert.Holds(table.Quantiles<double>([0, 0.5]), 1, 3.5);
+        Assert.Holds(flat.IsMember(gpu.Upload(new[] { 5, 1 })), false, true, false, true, true, false);
+        Assert.Holds(flat.IndexIn(gpu.Upload(new[] { 5, 1 })), -1, 1, -1, 0, 0, -1);
+
+        using UniqueValues<int> unique = flat.Unique(new() { WithPositions = true, WithInverse = true });
+        Assert.Equal(unique.ToArray(), 1, 2, 3, 4, 5);
+        Assert.Holds(unique.Positions!, 1, 2, 0, 5, 3, -1);
+        Assert.Holds(flat.Roll([1]).Unique(new() { WithPositions = true, WithInverse = true }, unique).Inverse!, 3, 2, 0, 1, 4, 4);
+
+        Assert.Holds(table.Pad([0, 0, 1, 0], PadMode.Constant, 9), 9, 3, 1, 2, 9, 5, 5, 4);
+        Assert.Holds(table.Triangle(TriangleSide.Lower), 3, 0, 0, 5, 5, 0);
+        Assert.Holds(table.Diagonal(1).DiagonalMatrix(), 1, 0, 0, 4);
+        table.PutAlong(gpu.Upload(new[] { 2, 2 }), gpu.Upload(new[] { 10, 20 }), 1, PutMode.Add);
+        Assert.Holds(table, 3, 1, 32, 5, 5, 34);
+    }
+
+    public static void SignalsAreFiltered()
+    {
+        using var gpu = new Gpu();
+        DeviceArray<float> signal = gpu.Upload(new[] { 4f, 0, 8 });
+        Assert.Holds(signal.Dot<float>(signal), 80);
+        Assert.Holds(signal.ConvolveWith(gpu.Upload(new[] { 1f, 2 })), 4, 8, 8, 16);
+        Assert.Holds(signal.CorrelateAxis<float>([1, 0, 2], mode: PadMode.Wrap), 8, 20, 8);
+        Assert.Holds(signal.GaussianFilter<int>([1]), 3, 3, 5);
+        Assert.Holds(signal.Interpolate<float>(gpu.Upload(new[,] { { 1.25f, 3 } }), outside: -1), 2, -1);
+        DeviceArray<double> state = gpu.Zeros<double>(1);
+        Assert.Holds(signal.LinearFilter<float>([1], [1, -0.5], 0, state), 4, 2, 9);
+        Assert.Holds(state, 4.5);
+    }
+
+    public static void ASeedGivesTheSameNumbers()
+    {
+        using var gpu = new Gpu();
+        DeviceArray<float> first = gpu.Empty<float>(4000), second = gpu.Empty<float>(4000);
+        first.FillIntegers(gpu.CreateGenerator(1), 1, 6);
+        second.FillIntegers(gpu.CreateGenerator(1), 1, 6);
+        Assert.Holds(first, second.ToArray());
+        Assert.Equal([first.Min(), first.Max()], 1, 6);
+        first.FillUniform(gpu.CreateGenerator(2), 10, 12);
+        second.FillNormal(gpu.CreateGenerator(3), mean: -5);
+        Assert.Equal([Math.Round(first.Mean(), 1), Math.Round(second.Mean())], 11, -5);
+    }
+}

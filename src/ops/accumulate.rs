@@ -1,0 +1,87 @@
+//! Running reductions along an axis, such as the cumulative sum.
+
+use super::lines::Lines;
+use super::prelude::*;
+use super::reduction::{KEEL_SKIP_NAN, Reduction, STATE_BYTES};
+
+const SOURCE: &str = cuda_source!("complex.cuh", "reducers.cuh", "lines.cuh", "accumulate.cu");
+/// As in accumulate.cu.
+const THREADS: usize = 256;
+/// Enough to fill any GPU. It is the same on all, so that they all add in the same order.
+const BUSY_THREADS: usize = 1 << 18;
+
+options! {
+    AccumulateOptions as keel_accumulate_options {
+        /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+        dtype: Option<DType>,
+        /// 0 or KEEL_SKIP_NAN.
+        flags: u32,
+    }
+    first_size 12;
+    dotnet AccumulateOptions options;
+}
+
+operation! {
+    /// A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
+    /// its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+    Accumulate as keel_accumulate { source: View, reduction: Reduction, axis: i32 = 0, options: AccumulateOptions }
+    dotnet Arithmetic -> TResult;
+    example(table, KEEL_REDUCE_SUM, 0);
+}
+
+impl Accumulate {
+    pub fn of(source: View, reduction: Reduction, axis: i32) -> Self {
+        Self { source, reduction, axis, options: AccumulateOptions { dtype: None, flags: 0 } }
+    }
+}
+
+impl Operation for Accumulate {
+    const OVERLAP: Overlap = Overlap::InPlace;
+
+    fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
+        let Self { source, reduction, axis, options } = self;
+        check_flags(options.flags, KEEL_SKIP_NAN)?;
+        source.check_axis(*axis)?;
+        ensure!(
+            !matches!(reduction, Reduction::Deviation | Reduction::MeanAndDeviation | Reduction::Median),
+            Unsupported,
+            "reduction is a deviation or the median, which have no running form"
+        );
+        let dtype = reduction.result_type(source, chosen_type(options.dtype, destination))?;
+        Layout::ordered(dtype, source.shape(), source.fastest_first())
+    }
+
+    fn lower(&self, steps: &mut Steps, result: View) -> Result {
+        let Self { source, reduction, axis, options } = self;
+        if result.is_empty() {
+            return Ok(());
+        }
+        let lines = Lines::along(*axis as usize, &[source, &result]);
+        let per_thread = (32 / source.dtype.size().max(result.dtype.size())).min(8);
+        let team = match lines.length / per_thread {
+            _ if lines.is_interleaved && lines.count >= THREADS => 1,
+            ..8 => 1,
+            8..1024 => 32,
+            _ => THREADS,
+        };
+        // Each team merges the totals of the parts before its own, which must not come to more than the part itself.
+        let most_parts = (BUSY_THREADS / (team * lines.count)).clamp(1, (lines.length / 4).isqrt().max(1));
+        let per_part = lines.length.div_ceil(most_parts).next_multiple_of(4 * team * per_thread);
+        let parts = lines.length.div_ceil(per_part);
+        let totals = (parts > 1).then(|| steps.temporary_vector(DType::U8, lines.count * parts * STATE_BYTES));
+        let totals = OrNull(totals.transpose()?);
+
+        let (others, counts) = (lines.others(), [lines.count, lines.length, parts, per_part]);
+        let (all, from, to) = (Struct(&[&others, &counts, &totals]), lines.of(source, 0), lines.of(&result, 1));
+        let blocks = |parts: usize| grid([(lines.count * parts * team).div_ceil(THREADS), 1, 1], THREADS);
+        let shares = format!("{}, {per_thread}, {team}", type_name(source.dtype));
+        let (out, state) = (type_name(result.dtype), reduction.state(source.dtype, result.dtype, options.flags));
+        // SAFETY: these are their parameters, the lines are those of the two views, and each part has room for a state.
+        unsafe {
+            if parts > 1 {
+                steps.launch(SOURCE, &format!("total_parts<{shares}, {state}>"), blocks(parts - 1), &[&all, &from])?;
+            }
+            steps.launch(SOURCE, &format!("accumulate<{shares}, {out}, {state}>"), blocks(parts), &[&all, &from, &to])
+        }
+    }
+}

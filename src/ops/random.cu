@@ -1,0 +1,84 @@
+// Random numbers from Philox4x32-10 (Salmon and others, 2011), bound by memory or by its multiplications.
+// The key is the seed. A thread enciphers one counter, and makes neighbouring elements of its 128 bits.
+constexpr int THREADS = 256;
+
+struct Draw {
+    Shape shape;
+    Strided target;
+    u64 *seed, *drawn; // the generator
+    i64 count;
+};
+
+struct RandomBits {
+    u32 words[4];
+
+    INLINE RandomBits(u64 key, u64 counter) : words{(u32)counter, u32(counter >> 32), 0, 0} {
+#pragma unroll
+        for (u32 round = 0; round < 10; round++) {
+            const u64 first = 0xd2511f53ull * words[0], second = 0xcd9e8d57ull * words[2];
+            words[0] = second >> 32 ^ words[1] ^ ((u32)key + round * 0x9e3779b9u), words[1] = second;
+            words[2] = first >> 32 ^ words[3] ^ (u32(key >> 32) + round * 0xbb67ae85u), words[3] = first;
+        }
+    }
+
+    INLINE u64 half(int which) const { return (u64)words[2 * which + 1] << 32 | words[2 * which]; }
+
+    // Strictly between 0 and 1. No step rounds, so it is the same on every device.
+    template <class T> INLINE T uniform(int which) const {
+        if constexpr (is_same<T, f32>) return bit_cast<f32>(0x3f800000 | words[which] >> 9) - (1 - 0x1p-24f);
+        else return bit_cast<f64>(0x3ffull << 52 | half(which) >> 12) - (1 - 0x1p-53);
+    }
+};
+
+// make(bits, values) gives N values.
+template <class T, int N, class F> INLINE void fill(const Draw &draw, F make) {
+    const i64 thread = (i64)blockIdx.x * THREADS + threadIdx.x, first = thread * N;
+    follow_previous_kernel();
+    if (first >= draw.count) return;
+    T values[N];
+    make(RandomBits(*draw.seed, *draw.drawn + thread), values);
+    if (draw.shape.rank == 1) return Line{draw.target.data, draw.target.strides[0]}.store(first, draw.count, values);
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        char *to = draw.target.data;
+        draw.shape.split(first + i, [&](int axis, i64 index) { to += index * draw.target.strides[axis]; });
+        if (first + i < draw.count) *(T *)to = values[i];
+    }
+}
+
+template <class T> __global__ void __launch_bounds__(THREADS) draw_uniform(PARAMETER Draw draw, T low, T width) {
+    fill<T, CHUNK<T>>(draw, [&](const RandomBits &bits, T *values) {
+#pragma unroll
+        for (int i = 0; i < CHUNK<T>; i++) values[i] = fma(bits.uniform<T>(i), width, low);
+    });
+}
+
+// By Box and Muller's method. An f32's radius takes all 32 bits, so that it reaches 6.7 deviations.
+template <class T> __global__ void __launch_bounds__(THREADS) draw_normal(PARAMETER Draw draw, T mean, T deviation) {
+    fill<T, CHUNK<T>>(draw, [&](const RandomBits &bits, T *values) {
+#pragma unroll
+        for (int i = 0; i < CHUNK<T>; i += 2) {
+            T sine, cosine;
+            if constexpr (is_same<T, f32>) sincospif(2 * bits.uniform<T>(i + 1), &sine, &cosine);
+            else sincospi(2 * bits.uniform<T>(i + 1), &sine, &cosine);
+            const T share = is_same<T, f32> ? (bits.words[i] + 0.5f) * 0x1p-32f : bits.uniform<T>(i), radius = deviation * sqrt(-2 * log(share));
+            values[i] = mean + radius * cosine, values[i + 1] = mean + radius * sine;
+        }
+    });
+}
+
+// A value is the whole part of `choices` times a fraction of 128 / N bits. 0 choices stand for 2^64.
+template <class T, int N> __global__ void __launch_bounds__(THREADS) draw_integers(PARAMETER Draw draw, i64 low, u64 choices) {
+    fill<T, N>(draw, [&](const RandomBits &bits, T *values) {
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            const u64 fraction = bits.half(i), rest = fraction * choices, carry = N == 1 && rest + __umul64hi(bits.half(1), choices) < rest;
+            values[i] = convert<T, false>(i64(low + (choices == 0 ? fraction : __umul64hi(fraction, choices) + carry)));
+        }
+    });
+}
+
+__global__ void advance_generator(u64 *drawn, u64 counters) {
+    follow_previous_kernel();
+    *drawn += counters;
+}
