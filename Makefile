@@ -4,6 +4,7 @@
 # make test-full   that, then the tests under Wine, Valgrind, Mono, MPI and Octave 10, and those of the archives and older GPUs
 # make install     under PREFIX (/usr/local); it honours DESTDIR, and LIBDIR within the prefix
 # make dist        every archive and package, in build/dist
+# make library-add-ons  the archives and packages of cuFFT, cuBLAS and cuSOLVER, in build/library-add-ons
 # make matlab      the toolbox's gateway, in place, with Octave's mkoctfile
 # make nuget       the .NET packages, in build/nuget
 # make windows     keel.dll, keel.lib, keel.exe and keel-worker.exe, cross-built
@@ -104,6 +105,9 @@ build/standin/libcuda.so.1: $(wildcard tests/standin/*)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -shared -fPIC -fvisibility=hidden -Wl,-soname,libcuda.so.1 -o $@ $(filter %.c,$^) -pthread
 	ln -sf libcuda.so.1 $(@D)/libcuda.so
+	mkdir -p $(@D)/libraries
+	for name in cufft.so.11 cufft.so.12 cublas.so.12 cublas.so.13 cusolver.so.11 cusolver.so.12; do \
+		ln -sf ../libcuda.so.1 $(@D)/libraries/lib$$name; done
 
 matlab: matlab/toolbox/keel_gateway.mex
 

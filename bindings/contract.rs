@@ -14,10 +14,11 @@ pub fn write(all: &Declarations) -> String {
             format!("            ({:?}, {its_type:?}),\n", field.name)
         };
         format!(
-            "    {:?}: {{\n        \"parameters\": [\n{}        ],\n        \"options\": {},\n        \"examples\": [\n{}        ],\n    }},\n",
+            "    {:?}: {{\n        \"parameters\": [\n{}        ],\n        \"options\": {},\n        \"results\": {},\n        \"examples\": [\n{}        ],\n    }},\n",
             operation.heading.c_name,
             each(operation.fields.iter().filter(|field| !matches!(all.kind_of(field), Kind::Options(_))), parameter),
             options.unwrap_or("None".into()),
+            operation.results.as_ref().map_or("None".into(), |results| format!("{:?}", results.c_name)),
             each(&operation.examples, |example| format!("            {example:?},\n"))
         )
     };

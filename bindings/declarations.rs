@@ -47,17 +47,25 @@ pub struct Options {
 pub struct Operation {
     pub heading: Heading,
     pub fields: Vec<Field>,
+    /// If it has several: the struct of their handles.
+    pub results: Option<Results>,
     pub dotnet: Option<Method>,
     pub matlab: Option<String>,
     /// Each is a list of arguments, and then of `option = value`.
     pub examples: Vec<Vec<String>>,
 }
 
+pub struct Results {
+    pub c_name: String,
+    /// Each one's documentation and name.
+    pub members: Vec<(Vec<String>, String)>,
+}
+
 pub struct Method {
     pub class: String,
     pub name: String,
-    /// The result's element type in each overload. With none, the public method is written by hand.
-    pub results: Vec<String>,
+    /// The results' element types in each overload. With none, the public method is written by hand.
+    pub results: Vec<Vec<String>>,
 }
 
 pub struct Field {
@@ -80,8 +88,8 @@ pub enum Length {
 #[derive(Clone, Copy)]
 pub enum Kind<'a> {
     Number,
-    /// A fixed number of doubles, in options.
-    Numbers(&'a str),
+    /// A fixed list in options, by its elements' type and its length.
+    Numbers(&'a str, &'a str),
     Array {
         is_optional: bool,
     },
@@ -154,12 +162,14 @@ impl Declarations {
             "Vec<f64>" => Kind::Weights,
             "Vec<i64>" => Kind::Integers,
             "Option<Vec<u8>>" => Kind::Mask,
-            other => (other.strip_prefix("[f64;").map(|count| Kind::Numbers(count.trim_end_matches(']'))))
-                .or(self.choices.iter().find(|choice| is_it(&choice.heading)).map(Kind::Choice))
-                .or(self.options.iter().find(|options| is_it(&options.heading)).map(Kind::Options))
-                .unwrap_or_else(|| {
-                    panic!("{} is of type {other}, which bindings/declarations.rs does not know", field.name)
-                }),
+            other => {
+                (other.trim_matches(['[', ']']).split_once(';').map(|(element, count)| Kind::Numbers(element, count)))
+                    .or(self.choices.iter().find(|choice| is_it(&choice.heading)).map(Kind::Choice))
+                    .or(self.options.iter().find(|options| is_it(&options.heading)).map(Kind::Options))
+                    .unwrap_or_else(|| {
+                        panic!("{} is of type {other}, which bindings/declarations.rs does not know", field.name)
+                    })
+            }
         }
     }
 }
@@ -271,7 +281,7 @@ impl Options {
 impl Operation {
     fn parse(input: ParseStream, heading: Heading) -> syn::Result<Self> {
         let fields = braced_list(input, Field::parse)?;
-        let mut operation = Self { heading, fields, dotnet: None, matlab: None, examples: Vec::new() };
+        let mut operation = Self { heading, fields, results: None, dotnet: None, matlab: None, examples: Vec::new() };
         let dotted = || {
             Punctuated::<Ident, Token![.]>::parse_separated_nonempty_with(input, Ident::parse_any)
                 .map(|path| text(&path))
@@ -283,12 +293,21 @@ impl Operation {
                     let (class, name) = path.split_once('.').unwrap_or((&path, &operation.heading.name));
                     let results = match input.parse::<Option<Token![->]>>()? {
                         Some(_) => {
-                            Punctuated::<Ident, Token![,]>::parse_separated_nonempty(input)?.iter().map(text).collect()
+                            let overloads = Punctuated::<Type, Token![,]>::parse_separated_nonempty(input)?;
+                            let elements =
+                                |all: String| all.trim_matches(['(', ')']).split(',').map(Into::into).collect();
+                            overloads.iter().map(text).map(elements).collect()
                         }
                         None if next::<Ident>(input)? == "by_hand" => Vec::new(),
                         None => return Err(input.error("a C# method needs `-> ` and its results' types, or `by_hand`")),
                     };
                     operation.dotnet = Some(Method { class: class.into(), name: name.into(), results });
+                }
+                "results" => {
+                    let member =
+                        |input: ParseStream| Ok((doc_of(&input.call(Attribute::parse_outer)?), next::<Ident>(input)?));
+                    operation.results =
+                        Some(Results { c_name: next::<Ident>(input)?, members: braced_list(input, member)? });
                 }
                 "matlab" => operation.matlab = Some(dotted()?),
                 "example" => {
@@ -297,9 +316,8 @@ impl Operation {
                     operation.examples.push(list(&inside, next::<Expr>)?);
                 }
                 _ => {
-                    return Err(
-                        input.error(format!("an operation takes dotnet, matlab and example, and not {keyword}"))
-                    );
+                    return Err(input
+                        .error(format!("an operation takes results, dotnet, matlab and example, and not {keyword}")));
                 }
             }
             Ok(())

@@ -1,6 +1,6 @@
 //! Writes the C exports, in Rust. cbindgen then makes their part of `keel.h`.
 
-use crate::declarations::{Choice, Constant, Declarations, Field, Kind, Length, Operation, Options};
+use crate::declarations::{Choice, Constant, Declarations, Field, Kind, Length, Operation, Options, Results};
 use crate::{NOTICE, each, spellings};
 
 pub fn write(all: &Declarations) -> String {
@@ -13,7 +13,8 @@ pub fn write(all: &Declarations) -> String {
         each(&all.choices, choice),
         each(&all.flags, |flag| format!("\n{}", constant(flag, "u32"))),
         each(&all.options, |options| self::options(all, options)),
-        each(&all.operations, |operation| self::operation(all, operation)),
+        each(&all.operations, |operation| each(&operation.results, |results| self::results(operation, results))
+            + &self::operation(all, operation)),
     )
 }
 
@@ -28,7 +29,7 @@ fn constant(Constant { doc: lines, name, value }: &Constant, its_type: &str) -> 
 fn c_type(all: &Declarations, field: &Field) -> String {
     match all.kind_of(field) {
         Kind::Number => field.rust_type.clone(),
-        Kind::Numbers(count) => format!("[f64; {count}]"),
+        Kind::Numbers(element, count) => format!("[{element}; {count}]"),
         Kind::Array { .. } | Kind::Target => "keel_array".into(),
         Kind::ArrayOrNumber | Kind::Scalar => "keel_arg".into(),
         Kind::ResultType => "keel_dtype".into(),
@@ -51,7 +52,7 @@ fn converted(all: &Declarations, field: &Field) -> String {
     });
     let list = format!("list({name}, {}, {name:?})?.to_vec()", lengths.collect::<Vec<_>>().join(" * "));
     let value = match all.kind_of(field) {
-        Kind::Number | Kind::Numbers(_) => return format!("{name},"),
+        Kind::Number | Kind::Numbers(..) => return format!("{name},"),
         Kind::Array { is_optional: false } => format!("input(arrays, {name}, {name:?})?"),
         Kind::Array { is_optional: true } => format!("optional_input(arrays, {name}, {name:?})?"),
         Kind::Target => "Target".into(),
@@ -113,12 +114,30 @@ impl FromC<{c_name}> for {rust} {{
     )
 }
 
+fn results(operation: &Operation, Results { c_name, members }: &Results) -> String {
+    format!(
+        "
+/// The arrays of {}. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct {c_name} {{
+{}}}
+",
+        operation.heading.c_name,
+        each(members, |(lines, name)| format!("{}    pub {name}: keel_array,\n", doc(lines, "    "))),
+    )
+}
+
 fn operation(all: &Declarations, operation @ Operation { heading, fields, .. }: &Operation) -> String {
     let (c_name, rust) = (&heading.c_name, format!("{}::{}", heading.module, heading.name));
-    let (ending, routine) = match operation.target() {
-        Some(target) => ("", format!("update({c_name:?}, client, {}", target.name)),
-        None => (
-            "    destination: keel_array,\n    result: *mut keel_array,\n",
+    let (ending, routine) = match (operation.target(), &operation.results) {
+        (Some(target), _) => (String::new(), format!("update({c_name:?}, client, {}", target.name)),
+        (_, Some(Results { c_name: handles, members })) => (
+            format!("    destinations: *const {handles},\n    results: *mut {handles},\n"),
+            format!("produce_all::<{}, _>({c_name:?}, client, destinations.cast(), results.cast()", members.len()),
+        ),
+        _ => (
+            "    destination: keel_array,\n    result: *mut keel_array,\n".into(),
             format!("produce({c_name:?}, client, destination, result"),
         ),
     };

@@ -1,18 +1,20 @@
 //! Writes the MEX gateway's commands. Each has its C function's name, and takes its parameters in order, but that:
 //! a matrix comes transposed, which makes it row-major, and gives its own lengths; and options are one list of numbers.
+//! An operation with several results has none.
 
 use crate::declarations::{Declarations, Field, Kind, Length, Operation, Options};
 use crate::{NOTICE, each};
 
 pub fn write(all: &Declarations) -> String {
+    let operations = || all.operations.iter().filter(|operation| operation.results.is_none());
     let row = |operation: &Operation| {
         let (name, kind) = (&operation.heading.c_name, if operation.target().is_some() { "ask" } else { "make" });
         format!("    {{\"{name}\", {}, .{kind} = run_{name}}},\n", inputs(operation).count())
     };
     format!(
         "/* {NOTICE} */\n#include \"gateway.h\"\n{}\nconst Command declared_commands[] = {{\n{}    {{0}},\n}};\n",
-        each(&all.operations, |operation| command(all, operation)),
-        each(&all.operations, row)
+        each(operations(), |operation| command(all, operation)),
+        each(operations(), row)
     )
 }
 
@@ -20,8 +22,8 @@ fn inputs(operation: &Operation) -> impl Iterator<Item = &Field> {
     operation.fields.iter().filter(|field| operation.measured_by(field).is_none())
 }
 
-fn number(field: &Field, double: String) -> String {
-    match &field.rust_type[..] {
+fn number(rust_type: &str, double: String) -> String {
+    match rust_type {
         "f64" => double,
         "i64" => format!("to_int64({double})"),
         _ => format!("to_int32({double})"),
@@ -56,7 +58,7 @@ fn command(all: &Declarations, operation: &Operation) -> String {
                 preparations += &self::options(all, options, &input);
                 "&options".into()
             }
-            _ => number(field, format!("number_from({input})")),
+            _ => number(&field.rust_type, format!("number_from({input})")),
         }
     };
     let (arguments, name) =
@@ -78,10 +80,11 @@ fn options(all: &Declarations, options: &Options, input: &str) -> String {
         format!("given[{}]", count - 1)
     };
     let fields = each(&options.fields, |field| match all.kind_of(field) {
-        Kind::Numbers(length) => {
-            format!(", {{{}}}", each(0..length.parse().expect("it is a number"), |_: u32| next() + ", ").trim_end())
+        Kind::Numbers(element, length) => {
+            let numbers = each(0..length.parse().expect("it is a number"), |_: u32| number(element, next()) + ", ");
+            format!(", {{{}}}", numbers.trim_end())
         }
-        _ => format!(", {}", number(field, next())),
+        _ => format!(", {}", number(&field.rust_type, next())),
     });
     let c_name = &options.heading.c_name;
     format!(

@@ -121,6 +121,16 @@
 #define KEEL_CORRELATE 1
 
 /**
+ * A solve's status: the matrix is so nearly singular that its result may not have one right digit.
+ */
+#define KEEL_MATRIX_ILL_CONDITIONED 1
+
+/**
+ * A solve's status: the matrix is singular, or has an element that is not finite. Its result is NaN.
+ */
+#define KEEL_MATRIX_SINGULAR 2
+
+/**
  * In keel_reduce_options.flags: the reduced axes stay, with length 1.
  */
 #define KEEL_KEEP_AXES 1
@@ -658,6 +668,116 @@ typedef int32_t keel_adaptive_method;
 typedef int32_t keel_packing;
 
 /**
+ * The arrays of keel_lu. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+ * handle for each array that there is, and may be NULL if none is new.
+ */
+typedef struct keel_lu_arrays {
+    /**
+     * Lower triangular, with ones on its diagonal.
+     */
+    keel_array lower;
+    /**
+     * Upper triangular.
+     */
+    keel_array upper;
+    /**
+     * i64, counted from 0.
+     */
+    keel_array rows;
+} keel_lu_arrays;
+
+/**
+ * One side of a matrix's diagonal, with the diagonal itself.
+ */
+typedef int32_t keel_triangle_side;
+
+/**
+ * How many columns an orthogonal factor has, for a matrix of m rows and n columns.
+ */
+typedef int32_t keel_factor_size;
+
+/**
+ * The arrays of keel_qr. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+ * handle for each array that there is, and may be NULL if none is new.
+ */
+typedef struct keel_qr_arrays {
+    /**
+     * Its columns are orthonormal.
+     */
+    keel_array q;
+    /**
+     * Upper triangular.
+     */
+    keel_array r;
+} keel_qr_arrays;
+
+/**
+ * What is done to an operand's matrices before they are multiplied.
+ */
+typedef int32_t keel_matrix_form;
+
+/**
+ * How precisely f32 and its complex type are multiplied.
+ */
+typedef int32_t keel_product_precision;
+
+typedef struct keel_matmul_options {
+    uint32_t size;
+    keel_matrix_form source_form;
+    keel_matrix_form other_form;
+    keel_product_precision precision;
+} keel_matmul_options;
+
+/**
+ * The arrays of keel_svd. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+ * handle for each array that there is, and may be NULL if none is new.
+ */
+typedef struct keel_svd_arrays {
+    /**
+     * Its columns are orthonormal.
+     */
+    keel_array u;
+    /**
+     * Real, and falling.
+     */
+    keel_array values;
+    /**
+     * Its rows are orthonormal.
+     */
+    keel_array vh;
+} keel_svd_arrays;
+
+/**
+ * The arrays of keel_hermitian_eigen. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+ * handle for each array that there is, and may be NULL if none is new.
+ */
+typedef struct keel_hermitian_eigen_arrays {
+    /**
+     * Real, and rising.
+     */
+    keel_array values;
+    /**
+     * Orthonormal columns, one for each value.
+     */
+    keel_array vectors;
+} keel_hermitian_eigen_arrays;
+
+/**
+ * The arrays of keel_eigen. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+ * handle for each array that there is, and may be NULL if none is new.
+ */
+typedef struct keel_eigen_arrays {
+    /**
+     * Complex. A real matrix's are real, or come in exactly conjugate pairs.
+     */
+    keel_array values;
+    /**
+     * Complex columns of length 1, one for each value.
+     */
+    keel_array vectors;
+} keel_eigen_arrays;
+
+/**
  * What lies beyond the ends of an array's axis.
  */
 typedef int32_t keel_pad_mode;
@@ -701,10 +821,71 @@ typedef struct keel_search_options {
  */
 typedef int32_t keel_quantile_method;
 
+typedef struct keel_unique_options {
+    uint32_t size;
+    uint32_t flags;
+} keel_unique_options;
+
+/**
+ * The arrays of keel_unique. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+ * handle for each array that there is, and may be NULL if none is new.
+ */
+typedef struct keel_unique_arrays {
+    /**
+     * i64, with no axes: how many distinct values there are.
+     */
+    keel_array count;
+    /**
+     * Those values, rising, and then zeros.
+     */
+    keel_array values;
+    /**
+     * i64, if it is asked for: each value's first position in the source, and then -1.
+     */
+    keel_array positions;
+    /**
+     * i64, if it is asked for: each element's place among the values.
+     */
+    keel_array inverse;
+} keel_unique_arrays;
+
 /**
  * How much of a convolution is kept, along an axis of n elements with m weights.
  */
 typedef int32_t keel_convolution_extent;
+
+/**
+ * How a convolution is worked out.
+ */
+typedef int32_t keel_convolution_method;
+
+/**
+ * Which of a transform and its inverse divides by n, the number of elements in a signal.
+ */
+typedef int32_t keel_fft_scaling;
+
+typedef struct keel_fft_options {
+    uint32_t size;
+    /**
+     * Bit i transforms axis i. 0 transforms them all.
+     */
+    uint32_t axes;
+    keel_fft_scaling scaling;
+    /**
+     * The result's type, which sets the precision. 0 is the destination's, or else as precise as the source needs.
+     */
+    keel_dtype dtype;
+    /**
+     * A real signal's spectrum is halved along the last of the axes for KEEL_ROW_MAJOR, and otherwise the first.
+     */
+    keel_order order;
+    uint32_t reserved;
+    /**
+     * The signal's length along each transformed axis, by the axis's number. The source is cut, or padded with
+     * zeros, to suit. 0 leaves it as it is.
+     */
+    int64_t lengths[8];
+} keel_fft_options;
 
 typedef struct keel_interpolate_options {
     uint32_t size;
@@ -747,11 +928,6 @@ typedef struct keel_sort_options {
     keel_sort_order order;
 } keel_sort_options;
 
-/**
- * One side of a matrix's diagonal, with the diagonal itself.
- */
-typedef int32_t keel_triangle_side;
-
 typedef struct keel_components_options {
     uint32_t size;
     /**
@@ -793,33 +969,6 @@ typedef struct keel_rectangle {
     int32_t width;
     int32_t height;
 } keel_rectangle;
-
-typedef struct keel_unique_options {
-    uint32_t size;
-    uint32_t flags;
-} keel_unique_options;
-
-/**
- * The arrays of keel_unique. All but the count are as long as the source.
- */
-typedef struct keel_unique_arrays {
-    /**
-     * i64, with no axes: how many distinct values there are.
-     */
-    keel_array count;
-    /**
-     * Those values, rising, and then zeros.
-     */
-    keel_array values;
-    /**
-     * i64: each value's first position in the source, and then -1.
-     */
-    keel_array positions;
-    /**
-     * i64: each element's place among the values.
-     */
-    keel_array inverse;
-} keel_unique_arrays;
 
 /**
  * Each list ends with NULL, and may itself be NULL.
@@ -1206,6 +1355,16 @@ typedef struct keel_blob {
  */
 #define KEEL_ERROR_TIMEOUT 16
 
+/**
+ * cuFFT, cuBLAS or cuSOLVER is needed, and is missing or too old.
+ */
+#define KEEL_ERROR_NO_LIBRARY 17
+
+/**
+ * A matrix is singular, or nearly so, or is not positive definite.
+ */
+#define KEEL_ERROR_SINGULAR 18
+
 #define KEEL_LANGUAGE_C 0
 
 #define KEEL_LANGUAGE_CSHARP 1
@@ -1472,6 +1631,46 @@ typedef struct keel_blob {
 #define KEEL_INTERPOLATE_CUBIC 3
 
 /**
+ * The lesser of m and n.
+ */
+#define KEEL_FACTOR_REDUCED 0
+
+/**
+ * It is square.
+ */
+#define KEEL_FACTOR_FULL 1
+
+/**
+ * Nothing.
+ */
+#define KEEL_MATRIX_PLAIN 0
+
+/**
+ * They are transposed.
+ */
+#define KEEL_MATRIX_TRANSPOSED 1
+
+/**
+ * They are transposed and conjugated.
+ */
+#define KEEL_MATRIX_ADJOINT 2
+
+/**
+ * They are conjugated.
+ */
+#define KEEL_MATRIX_CONJUGATED 3
+
+/**
+ * With all of their bits.
+ */
+#define KEEL_PRECISION_FULL 0
+
+/**
+ * A GPU that has TF32 may round them to 11 bits first, which is several times as fast.
+ */
+#define KEEL_PRECISION_TF32 1
+
+/**
  * The operation's own.
  */
 #define KEEL_PAD_DEFAULT 0
@@ -1646,6 +1845,36 @@ typedef struct keel_blob {
  * The n - m + 1 for which every weight meets an element. There are none if m is more than n.
  */
 #define KEEL_CONVOLVE_VALID 2
+
+/**
+ * By FFT where that is faster and its library is there, and otherwise directly.
+ */
+#define KEEL_CONVOLVE_AUTOMATIC 0
+
+/**
+ * As a sum for each element.
+ */
+#define KEEL_CONVOLVE_DIRECT 1
+
+/**
+ * By FFT, whose rounding errors are in proportion to the largest elements of the result.
+ */
+#define KEEL_CONVOLVE_FFT 2
+
+/**
+ * The inverse does.
+ */
+#define KEEL_FFT_BACKWARD 0
+
+/**
+ * Both divide by its square root.
+ */
+#define KEEL_FFT_ORTHONORMAL 1
+
+/**
+ * The forward transform does.
+ */
+#define KEEL_FFT_FORWARD 2
 
 /**
  * The least first, and NaN last.
@@ -2452,6 +2681,120 @@ keel_status keel_put(keel_client client, keel_array values, keel_array indices, 
 keel_status keel_find(keel_client client, keel_array source, int64_t limit, keel_array destination, keel_array *result);
 
 /**
+ * Factors each matrix a with partial pivoting, so that row i of lower * upper is row rows[i] of a. A singular
+ * matrix has such factors too.
+ */
+keel_status keel_lu(keel_client client,
+                    keel_array source,
+                    const struct keel_lu_arrays *destinations,
+                    struct keel_lu_arrays *results);
+
+/**
+ * The determinant of each square matrix.
+ */
+keel_status keel_determinant(keel_client client, keel_array source, keel_array destination, keel_array *result);
+
+/**
+ * The Cholesky factor of each Hermitian matrix: the lower one, which times its adjoint is the matrix, or that adjoint.
+ * Only that side of the matrix is read. Without `status`, the call waits for the device, and fails if a matrix is not
+ * positive definite. Otherwise that matrix's factor is NaN, and `status`, which has an i32 for each matrix, gets 0
+ * or the order of the first leading minor that is not positive.
+ */
+keel_status keel_cholesky(keel_client client,
+                          keel_array source,
+                          keel_triangle_side side,
+                          keel_array status,
+                          keel_array destination,
+                          keel_array *result);
+
+/**
+ * Factors each matrix as q * r.
+ */
+keel_status keel_qr(keel_client client,
+                    keel_array source,
+                    keel_factor_size size,
+                    const struct keel_qr_arrays *destinations,
+                    struct keel_qr_arrays *results);
+
+/**
+ * The product of each matrix of `source` with one of `other`, which has the same type: f32, f64 or complex.
+ * Matrices lie along the last two axes, and the axes before those broadcast. A vector counts as a row on the left
+ * and as a column on the right, and the result then lacks that axis.
+ */
+keel_status keel_matmul(keel_client client,
+                        keel_array source,
+                        keel_array other,
+                        const struct keel_matmul_options *options,
+                        keel_array destination,
+                        keel_array *result);
+
+/**
+ * Solves a x = b for each matrix a of `source`. `right_sides` is a vector b, or has matrices whose columns are such
+ * vectors; their batches broadcast. With more rows than columns, x has the least squared error. With fewer, it is the
+ * shortest solution. Without `status`, the call waits for the device, and fails if a matrix is singular or nearly
+ * so. Otherwise `status`, which has an i32 for each matrix, gets 0 or the reason.
+ */
+keel_status keel_solve(keel_client client,
+                       keel_array source,
+                       keel_array right_sides,
+                       keel_array status,
+                       keel_array destination,
+                       keel_array *result);
+
+/**
+ * The inverse of each square matrix. `status` is as for keel_solve.
+ */
+keel_status keel_inverse(keel_client client,
+                         keel_array source,
+                         keel_array status,
+                         keel_array destination,
+                         keel_array *result);
+
+/**
+ * The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
+ * is not finite, or if the method does not converge.
+ */
+keel_status keel_singular_values(keel_client client, keel_array source, keel_array destination, keel_array *result);
+
+/**
+ * Factors each matrix as u * diag(values) * vh.
+ */
+keel_status keel_svd(keel_client client,
+                     keel_array source,
+                     keel_factor_size size,
+                     const struct keel_svd_arrays *destinations,
+                     struct keel_svd_arrays *results);
+
+/**
+ * The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+ */
+keel_status keel_hermitian_eigenvalues(keel_client client,
+                                       keel_array source,
+                                       keel_array destination,
+                                       keel_array *result);
+
+/**
+ * The same with their eigenvectors.
+ */
+keel_status keel_hermitian_eigen(keel_client client,
+                                 keel_array source,
+                                 const struct keel_hermitian_eigen_arrays *destinations,
+                                 struct keel_hermitian_eigen_arrays *results);
+
+/**
+ * The complex eigenvalues of each square matrix, in no set order.
+ */
+keel_status keel_eigenvalues(keel_client client, keel_array source, keel_array destination, keel_array *result);
+
+/**
+ * The same with their right eigenvectors.
+ */
+keel_status keel_eigen(keel_client client,
+                       keel_array source,
+                       const struct keel_eigen_arrays *destinations,
+                       struct keel_eigen_arrays *results);
+
+/**
  * Adds elements at the ends of each axis, by default zeros. `widths` has two numbers for each axis in turn: how many
  * go before it, and how many after.
  */
@@ -2583,6 +2926,15 @@ keel_status keel_index_in(keel_client client,
                           keel_array *result);
 
 /**
+ * Finds the distinct values of a real array with one axis. All of its results but the count are as long as the source.
+ */
+keel_status keel_unique(keel_client client,
+                        keel_array source,
+                        const struct keel_unique_options *options,
+                        const struct keel_unique_arrays *destinations,
+                        struct keel_unique_arrays *results);
+
+/**
  * Convolves an array, which has zeros beyond its ends. `weights` has the source's type, which is f32, f64 or
  * complex, and its number of axes. Up to three of its axes may be longer than 1.
  */
@@ -2590,8 +2942,47 @@ keel_status keel_convolve(keel_client client,
                           keel_array source,
                           keel_array weights,
                           keel_convolution_extent extent,
+                          keel_convolution_method method,
                           keel_array destination,
                           keel_array *result);
+
+/**
+ * The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+ */
+keel_status keel_fft(keel_client client,
+                     keel_array source,
+                     const struct keel_fft_options *options,
+                     keel_array destination,
+                     keel_array *result);
+
+/**
+ * The inverse of keel_fft.
+ */
+keel_status keel_inverse_fft(keel_client client,
+                             keel_array source,
+                             const struct keel_fft_options *options,
+                             keel_array destination,
+                             keel_array *result);
+
+/**
+ * The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
+ * the rest are their conjugates.
+ */
+keel_status keel_real_fft(keel_client client,
+                          keel_array source,
+                          const struct keel_fft_options *options,
+                          keel_array destination,
+                          keel_array *result);
+
+/**
+ * The inverse of keel_real_fft, which is real. Unless its length is given, the halved axis of m elements becomes
+ * 2 * (m - 1) long.
+ */
+keel_status keel_inverse_real_fft(keel_client client,
+                                  keel_array source,
+                                  const struct keel_fft_options *options,
+                                  keel_array destination,
+                                  keel_array *result);
 
 /**
  * Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
@@ -2719,16 +3110,6 @@ keel_status keel_letterbox_placement(int32_t source_width,
                                      int32_t height,
                                      keel_fit fit,
                                      struct keel_rectangle *placement);
-
-/**
- * Finds the distinct values of a real array with one axis. `destinations` may be NULL, and each array that it leaves 0
- * is made anew. `*results` gets all four, with 0 for one that was not asked for; it may be NULL if none is new.
- */
-keel_status keel_unique(keel_client client,
-                        keel_array source,
-                        const struct keel_unique_options *options,
-                        const struct keel_unique_arrays *destinations,
-                        struct keel_unique_arrays *results);
 
 /**
  * Compiles CUDA C text for the client's device, or takes it from the cache. `name` is as in C++ ("scale",

@@ -8,6 +8,7 @@ requirements=$(cd "$(dirname "$0")" && pwd)/requirements.txt
 dotnet_sdk=8.0.408
 nvrtc=nvidia-cuda-nvrtc==13.0.88
 nvrtc12=nvidia-cuda-nvrtc-cu12==12.9.86
+cufft=nvidia-cufft==12.0.0.61
 for_windows=(--platform win_amd64 --only-binary :all:)
 mkdir -p "$tools"
 
@@ -56,7 +57,7 @@ setup_nvrtc() { install_wheel $nvrtc nvrtc; }
 # The compiler, the runtime, and the libraries and headers that the tests' CUDA files use.
 setup_nvcc() {
     install_wheel nvidia-cuda-nvcc==13.0.88 nvcc --no-deps nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88 \
-        nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cufft==12.0.0.61 nvidia-curand==10.4.0.35
+        nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 $cufft nvidia-curand==10.4.0.35
 }
 
 setup_nvrtc_windows() { install_wheel $nvrtc nvrtc-windows "${for_windows[@]}"; }
@@ -70,6 +71,26 @@ setup_nvrtc12_windows() { install_wheel $nvrtc12 nvrtc12-windows "${for_windows[
 setup_old_nvrtc() {
     install_wheel nvidia-cuda-nvrtc-cu12==12.0.76 nvrtc-oldest
     install_wheel nvidia-cuda-nvrtc-cu11==11.8.89 nvrtc-too-old
+}
+
+# Usage: install_for_both_systems FOLDER WHEEL...
+install_for_both_systems() {
+    install_wheel "$2" "$1" --no-deps "${@:3}"
+    install_wheel "$2" "$1-windows" --no-deps "${for_windows[@]}" "${@:3}"
+}
+
+# What the add-ons hold.
+setup_cufft13() { install_for_both_systems cufft13 $cufft nvidia-nvjitlink==13.0.88; }
+setup_cufft12() { install_for_both_systems cufft12 nvidia-cufft-cu12==11.4.1.4 nvidia-nvjitlink-cu12==12.9.86; }
+setup_cublas13() { install_for_both_systems cublas13 nvidia-cublas==13.0.2.14; }
+setup_cublas12() { install_for_both_systems cublas12 nvidia-cublas-cu12==12.9.1.4; }
+
+setup_cusolver13() {
+    install_for_both_systems cusolver13 nvidia-cusolver==12.0.4.66 nvidia-cusparse==12.6.3.3 nvidia-nvjitlink==13.0.88
+}
+
+setup_cusolver12() {
+    install_for_both_systems cusolver12 nvidia-cusolver-cu12==11.7.5.82 nvidia-cusparse-cu12==12.5.10.65 nvidia-nvjitlink-cu12==12.9.86
 }
 
 setup_nvdisasm() { install_wheel nvidia-cuda-nvdisasm==13.2.51 nvdisasm; }

@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace Keel.Tests;
 
 internal static class Numerics
@@ -39,6 +41,38 @@ internal static class Numerics
         DeviceArray<double> state = gpu.Zeros<double>(1);
         Assert.Holds(signal.LinearFilter<float>([1], [1, -0.5], 0, state), 4, 2, 9);
         Assert.Holds(state, 4.5);
+    }
+
+    public static void SignalsAreTransformed()
+    {
+        using var gpu = new Gpu();
+        DeviceArray<float> signal = gpu.Upload(new[,] { { 1f, 2, 3 } });
+        var padded = new FftOptions { Axes = [1], Lengths = [4] };
+        Assert.Holds(signal.RealFft(padded), new(6, 0), new(-2, -2), new(2, 0));
+        Assert.Holds(signal.RealFft(padded).InverseRealFft(new() { Axes = [1] }), 1, 2, 3, 0);
+        Assert.Holds(gpu.Upload(new byte[] { 3, 1 }).Fft<Complex>().InverseFft(new() { Scaling = FftScaling.Forward }), 6, 2);
+        Assert.Throws<ArgumentException>(() => signal.Fft(new() { Lengths = [4] }), "1 lengths for 2 axes");
+    }
+
+    public static void MatricesAreSolvedAndFactored()
+    {
+        using var gpu = new Gpu();
+        DeviceArray<float> a = gpu.Upload(new[,] { { 4f, 2 }, { 2, 5 } }), singular = gpu.Zeros<float>(2, 2);
+        float[] Rounded(DeviceArray<float> array) => [.. array.ToArray().Select(value => (float)Math.Round(value, 4))];
+        Assert.Holds(a.Matmul(a.Cholesky(TriangleSide.Lower), otherForm: MatrixForm.Transposed), 8, 8, 4, 12);
+        Assert.Equal(Rounded(a.Solve(gpu.Upload(new[] { 8f, 12 }))), 1, 2);
+        Assert.Holds(a.Determinant(), 16);
+        Assert.Holds(a.Lu().Rows, 0, 1);
+        var factors = a.Qr();
+        Assert.Equal(Rounded(a.Qr(into: factors).Q.Matmul(factors.R)), 4, 2, 2, 5);
+        Assert.Equal(Rounded(a.Svd().Values), 6.5616f, 2.4384f);
+        Assert.Equal(Rounded(a.HermitianEigen().Values), 2.4384f, 6.5616f);
+        Assert.Holds(singular.Eigen().Values, default, default);
+
+        Assert.Throws<KeelSingularException>(() => singular.Inverse(), "the matrix is singular");
+        DeviceArray<int> status = gpu.Zeros<int>();
+        singular.Inverse(status);
+        Assert.Holds(status, (int)SolveStatus.Singular);
     }
 
     public static void ASeedGivesTheSameNumbers()

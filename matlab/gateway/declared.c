@@ -251,6 +251,56 @@ static keel_handle run_keel_find(keel_client gpu, Inputs in) {
     return result;
 }
 
+static keel_handle run_keel_determinant(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_determinant(gpu, handle_from(in[0]), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_cholesky(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_cholesky(gpu, handle_from(in[0]), to_int32(number_from(in[1])), optional_handle_from(in[2]), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_matmul(keel_client gpu, Inputs in) {
+    const double *given = options_from(in[2], 3);
+    const keel_matmul_options options = {sizeof options, to_int32(given[0]), to_int32(given[1]), to_int32(given[2])};
+    keel_array result = 0;
+    check(keel_matmul(gpu, handle_from(in[0]), handle_from(in[1]), &options, 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_solve(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_solve(gpu, handle_from(in[0]), handle_from(in[1]), optional_handle_from(in[2]), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_inverse(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_inverse(gpu, handle_from(in[0]), optional_handle_from(in[1]), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_singular_values(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_singular_values(gpu, handle_from(in[0]), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_hermitian_eigenvalues(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_hermitian_eigenvalues(gpu, handle_from(in[0]), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_eigenvalues(keel_client gpu, Inputs in) {
+    keel_array result = 0;
+    check(keel_eigenvalues(gpu, handle_from(in[0]), 0, &result));
+    return result;
+}
+
 static keel_handle run_keel_pad(keel_client gpu, Inputs in) {
     const double *given = options_from(in[2], 2);
     const keel_pad_options options = {sizeof options, to_int32(given[0]), given[1]};
@@ -337,7 +387,39 @@ static keel_handle run_keel_index_in(keel_client gpu, Inputs in) {
 
 static keel_handle run_keel_convolve(keel_client gpu, Inputs in) {
     keel_array result = 0;
-    check(keel_convolve(gpu, handle_from(in[0]), handle_from(in[1]), to_int32(number_from(in[2])), 0, &result));
+    check(keel_convolve(gpu, handle_from(in[0]), handle_from(in[1]), to_int32(number_from(in[2])), to_int32(number_from(in[3])), 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_fft(keel_client gpu, Inputs in) {
+    const double *given = options_from(in[1], 13);
+    const keel_fft_options options = {sizeof options, to_int32(given[0]), to_int32(given[1]), to_int32(given[2]), to_int32(given[3]), to_int32(given[4]), {to_int64(given[5]), to_int64(given[6]), to_int64(given[7]), to_int64(given[8]), to_int64(given[9]), to_int64(given[10]), to_int64(given[11]), to_int64(given[12]),}};
+    keel_array result = 0;
+    check(keel_fft(gpu, handle_from(in[0]), &options, 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_inverse_fft(keel_client gpu, Inputs in) {
+    const double *given = options_from(in[1], 13);
+    const keel_fft_options options = {sizeof options, to_int32(given[0]), to_int32(given[1]), to_int32(given[2]), to_int32(given[3]), to_int32(given[4]), {to_int64(given[5]), to_int64(given[6]), to_int64(given[7]), to_int64(given[8]), to_int64(given[9]), to_int64(given[10]), to_int64(given[11]), to_int64(given[12]),}};
+    keel_array result = 0;
+    check(keel_inverse_fft(gpu, handle_from(in[0]), &options, 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_real_fft(keel_client gpu, Inputs in) {
+    const double *given = options_from(in[1], 13);
+    const keel_fft_options options = {sizeof options, to_int32(given[0]), to_int32(given[1]), to_int32(given[2]), to_int32(given[3]), to_int32(given[4]), {to_int64(given[5]), to_int64(given[6]), to_int64(given[7]), to_int64(given[8]), to_int64(given[9]), to_int64(given[10]), to_int64(given[11]), to_int64(given[12]),}};
+    keel_array result = 0;
+    check(keel_real_fft(gpu, handle_from(in[0]), &options, 0, &result));
+    return result;
+}
+
+static keel_handle run_keel_inverse_real_fft(keel_client gpu, Inputs in) {
+    const double *given = options_from(in[1], 13);
+    const keel_fft_options options = {sizeof options, to_int32(given[0]), to_int32(given[1]), to_int32(given[2]), to_int32(given[3]), to_int32(given[4]), {to_int64(given[5]), to_int64(given[6]), to_int64(given[7]), to_int64(given[8]), to_int64(given[9]), to_int64(given[10]), to_int64(given[11]), to_int64(given[12]),}};
+    keel_array result = 0;
+    check(keel_inverse_real_fft(gpu, handle_from(in[0]), &options, 0, &result));
     return result;
 }
 
@@ -441,6 +523,14 @@ const Command declared_commands[] = {
     {"keel_take", 2, .make = run_keel_take},
     {"keel_put", 3, .ask = run_keel_put},
     {"keel_find", 2, .make = run_keel_find},
+    {"keel_determinant", 1, .make = run_keel_determinant},
+    {"keel_cholesky", 3, .make = run_keel_cholesky},
+    {"keel_matmul", 3, .make = run_keel_matmul},
+    {"keel_solve", 3, .make = run_keel_solve},
+    {"keel_inverse", 2, .make = run_keel_inverse},
+    {"keel_singular_values", 1, .make = run_keel_singular_values},
+    {"keel_hermitian_eigenvalues", 1, .make = run_keel_hermitian_eigenvalues},
+    {"keel_eigenvalues", 1, .make = run_keel_eigenvalues},
     {"keel_pad", 3, .make = run_keel_pad},
     {"keel_roll", 2, .make = run_keel_roll},
     {"keel_difference", 2, .make = run_keel_difference},
@@ -454,7 +544,11 @@ const Command declared_commands[] = {
     {"keel_quantiles", 4, .make = run_keel_quantiles},
     {"keel_is_member", 2, .make = run_keel_is_member},
     {"keel_index_in", 2, .make = run_keel_index_in},
-    {"keel_convolve", 3, .make = run_keel_convolve},
+    {"keel_convolve", 4, .make = run_keel_convolve},
+    {"keel_fft", 2, .make = run_keel_fft},
+    {"keel_inverse_fft", 2, .make = run_keel_inverse_fft},
+    {"keel_real_fft", 2, .make = run_keel_real_fft},
+    {"keel_inverse_real_fft", 2, .make = run_keel_inverse_real_fft},
     {"keel_interpolate", 3, .make = run_keel_interpolate},
     {"keel_linear_filter", 6, .make = run_keel_linear_filter},
     {"keel_correlate_axis", 4, .make = run_keel_correlate_axis},

@@ -90,6 +90,15 @@ impl DType {
             real => real,
         }
     }
+
+    /// The complex type of f32 or f64; any other type is its own.
+    pub fn complex(self) -> Self {
+        match self {
+            Self::F32 => Self::ComplexF32,
+            Self::F64 => Self::ComplexF64,
+            other => other,
+        }
+    }
 }
 
 impl fmt::Display for DType {

@@ -37,6 +37,8 @@ statuses! {
     Forked = 14, c"forked";
     Internal = 15, c"internal";
     Timeout = 16, c"timeout";
+    NoLibrary = 17, c"no_library";
+    Singular = 18, c"singular";
 }
 
 /// Boxed, so that success comes back in a register.

@@ -63,6 +63,10 @@ pub fn shut() -> bool {
     was_open
 }
 
+pub fn is_shut() -> bool {
+    IS_SHUT.load(SeqCst)
+}
+
 pub fn is_empty() -> bool {
     COUNTS.lock().0.iter().all(|count| count.0.load(Acquire) == 0)
 }

@@ -30,6 +30,10 @@ pub fn enter_call() -> Result<gate::Inside> {
     if os::is_tearing_down() { None } else { gate::enter() }.ok_or_else(exiting)
 }
 
+pub fn is_exiting() -> bool {
+    gate::is_shut()
+}
+
 pub struct Compiling(());
 
 pub fn enter_compile() -> Result<Compiling> {

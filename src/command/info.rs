@@ -2,7 +2,7 @@
 
 use super::{cache, kernels, show, trial};
 use crate::base::text::{self, Bytes};
-use crate::base::{Result, error, settings};
+use crate::base::{Error, Result, error, settings};
 use crate::compile::{Target, bundle, host::HostCompiler, nvrtc::Search};
 use crate::device::{self, Properties};
 use std::collections::BTreeSet;
@@ -29,6 +29,10 @@ pub fn run(options: &Options) -> Result {
     row("Driver", driver(first_gpu));
     row("Devices", devices.as_ref().map(|all| text::join(all.iter().map(describe), "\n")).map_err(Clone::clone));
     row("NVRTC", nvrtc(first_gpu));
+    for (title, finding) in device::describe_libraries(first_gpu.map_or(Target::Host, |gpu| gpu.target)) {
+        // Only some operations need them, and only on a GPU.
+        row(title, finding.or_else(|error| Ok(format!("none, and {}", lack_of(title, &error, first_gpu.is_some())))));
+    }
     row("Compiler", HostCompiler::find().map(|compiler| format!("{}, for the cpu device", compiler.path().display())));
     row("Worker", device::isolated::find_worker().map(|path| format!("{}, for isolated devices", path.display())));
     row("Cache", cache::describe());
@@ -87,6 +91,15 @@ fn nvrtc(gpu: Option<&Properties>) -> Result<String> {
     let passed_over: String =
         search.passed_over().map(|(file, why)| format!("\npassed over {}: {why}", file.display())).collect();
     Ok(format!("{}.{}, {}{passed_over}", library.version.0, library.version.1, library.file.display()))
+}
+
+fn lack_of(library: &str, error: &Error, has_gpu: bool) -> String {
+    let work = match library {
+        "cuFFT" => "FFTs",
+        "cuBLAS" => "matrix products",
+        _ => "solves and factorisations",
+    };
+    if has_gpu { format!("{work} on a GPU will say: {error}") } else { format!("only {work} on a GPU need it") }
 }
 
 fn bundles() -> Result<String> {

@@ -9,8 +9,10 @@ mod cuda;
 mod deferred;
 pub mod isolated;
 mod program;
+pub mod routine;
 mod texture;
 
+pub use cuda::{Places, describe_libraries};
 pub use deferred::DeferredProgram;
 pub use program::{Loaded, LoadedRef, Program, Programs};
 pub use texture::{AddressMode, Sampling, Texture, TextureForm};
@@ -18,6 +20,7 @@ pub use texture::{AddressMode, Sampling, Texture, TextureForm};
 use crate::base::DeviceName;
 use crate::base::{Pages, Result, ensure};
 use crate::compile::{Target, binary::Inspect};
+use routine::{Operands, Routine};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::ops::Range;
@@ -51,7 +54,7 @@ pub trait Device: Any + Send + Sync {
         false
     }
 
-    /// Unloads the modules that have been dropped, if it has put that off. It may wait for all work on the device.
+    /// Destroys idle plans and handles, and the modules that have been dropped. It may wait for all work on the device.
     fn unload_released(&self) -> Result {
         Ok(())
     }
@@ -132,6 +135,10 @@ pub trait Stream: Send + Sync {
     /// `texels` must hold the form's bytes from this point of the stream, for as long as the result lives. Kernels must
     /// have finished with the result before it is dropped.
     unsafe fn create_texture(&self, form: &TextureForm, texels: Address) -> Result<Box<dyn Texture>>;
+
+    /// Loads the routine's library from one of `places`, and makes ready all that it needs. Gives the bytes of its work
+    /// area. A routine must have been planned in this generation, on any stream, before it is submitted.
+    fn plan(&self, routine: &Routine, places: &dyn Fn() -> Result<Places>) -> Result<usize>;
 
     fn record(&self, timed: bool) -> Result<Box<dyn Event>>;
 
@@ -226,6 +233,10 @@ pub enum Command<'a> {
     },
     Replay {
         graph: &'a dyn Graph,
+    },
+    Routine {
+        routine: &'a Routine,
+        operands: Operands,
     },
     Launch {
         /// What `function` was loaded from, for a recording to keep. A worker has none.

@@ -36,8 +36,6 @@ pub mod operations;
 
 pub mod image;
 
-pub mod unique;
-
 pub mod kernel;
 
 pub mod launch;

@@ -15,7 +15,7 @@ use super::guard::{find_array, guard, make, on_client};
 use crate::array::{Array, ArrayRef, Order, Scalar};
 use crate::base::{DType, Status, ensure, error};
 use crate::client::Call;
-use crate::ops::lowering::{self, Arrays, Operation, Reserved, View};
+use crate::ops::lowering::{self, Arrays, Operation, OperationWithResults, Reserved, View};
 use crate::runtime::{self, Object};
 
 /// The Rust value for a C constant, or an error that lists them.
@@ -147,7 +147,7 @@ pub unsafe fn produce<O: Operation>(
 ///
 /// # Safety
 /// `results` must be NULL or valid.
-pub unsafe fn output_for<T: Default, const N: usize>(
+pub unsafe fn output_for<T, const N: usize>(
     results: *mut T,
     wanted: [bool; N],
     destinations: [keel_array; N],
@@ -179,6 +179,30 @@ pub fn produce_several<const N: usize>(
         Ok(())
     })?;
     Ok(handles)
+}
+
+/// The whole of an export that has several results.
+///
+/// # Safety
+/// `destinations` and `results` must each be NULL or valid.
+pub unsafe fn produce_all<const N: usize, O: OperationWithResults<N>>(
+    export: &str,
+    client: keel_client,
+    destinations: *const [keel_array; N],
+    results: *mut [keel_array; N],
+    operation: impl FnOnce(&mut Arrays<'static>) -> Result<O>,
+) -> keel_status {
+    guard_operation(export, || {
+        let arrays = &mut Arrays::default();
+        let operation = operation(arrays)?;
+        // SAFETY: the caller's promise.
+        let (given, results) = unsafe {
+            let given = if destinations.is_null() { [0; N] } else { *convert::input(destinations, "destinations")? };
+            (given, output_for(results, operation.wanted(), given)?)
+        };
+        let run = |call: &Call, given: [Option<&Array>; N]| lowering::run_with_results(call, arrays, &operation, given);
+        results.set(produce_several(client, O::RESULTS, given, run)?)
+    })
 }
 
 /// The whole of an export that changes its target.

@@ -206,6 +206,63 @@ impl FromC<keel_interpolation> for crate::ops::interpolation::Interpolation {
     }
 }
 
+/// How many columns an orthogonal factor has, for a matrix of m rows and n columns.
+pub type keel_factor_size = i32;
+
+/// The lesser of m and n.
+pub const KEEL_FACTOR_REDUCED: keel_factor_size = 0;
+/// It is square.
+pub const KEEL_FACTOR_FULL: keel_factor_size = 1;
+
+impl FromC<keel_factor_size> for crate::ops::matrices::factors::FactorSize {
+    fn from_c(value: keel_factor_size, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_FACTOR_REDUCED => Self::Reduced,
+            KEEL_FACTOR_FULL => Self::Full,
+        )
+    }
+}
+
+/// What is done to an operand's matrices before they are multiplied.
+pub type keel_matrix_form = i32;
+
+/// Nothing.
+pub const KEEL_MATRIX_PLAIN: keel_matrix_form = 0;
+/// They are transposed.
+pub const KEEL_MATRIX_TRANSPOSED: keel_matrix_form = 1;
+/// They are transposed and conjugated.
+pub const KEEL_MATRIX_ADJOINT: keel_matrix_form = 2;
+/// They are conjugated.
+pub const KEEL_MATRIX_CONJUGATED: keel_matrix_form = 3;
+
+impl FromC<keel_matrix_form> for crate::ops::matrices::product::MatrixForm {
+    fn from_c(value: keel_matrix_form, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_MATRIX_PLAIN => Self::Plain,
+            KEEL_MATRIX_TRANSPOSED => Self::Transposed,
+            KEEL_MATRIX_ADJOINT => Self::Adjoint,
+            KEEL_MATRIX_CONJUGATED => Self::Conjugated,
+        )
+    }
+}
+
+/// How precisely f32 and its complex type are multiplied.
+pub type keel_product_precision = i32;
+
+/// With all of their bits.
+pub const KEEL_PRECISION_FULL: keel_product_precision = 0;
+/// A GPU that has TF32 may round them to 11 bits first, which is several times as fast.
+pub const KEEL_PRECISION_TF32: keel_product_precision = 1;
+
+impl FromC<keel_product_precision> for crate::ops::matrices::product::ProductPrecision {
+    fn from_c(value: keel_product_precision, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_PRECISION_FULL => Self::Full,
+            KEEL_PRECISION_TF32 => Self::Tf32,
+        )
+    }
+}
+
 /// What lies beyond the ends of an array's axis.
 pub type keel_pad_mode = i32;
 
@@ -378,6 +435,46 @@ impl FromC<keel_convolution_extent> for crate::ops::signal::convolve::Convolutio
     }
 }
 
+/// How a convolution is worked out.
+pub type keel_convolution_method = i32;
+
+/// By FFT where that is faster and its library is there, and otherwise directly.
+pub const KEEL_CONVOLVE_AUTOMATIC: keel_convolution_method = 0;
+/// As a sum for each element.
+pub const KEEL_CONVOLVE_DIRECT: keel_convolution_method = 1;
+/// By FFT, whose rounding errors are in proportion to the largest elements of the result.
+pub const KEEL_CONVOLVE_FFT: keel_convolution_method = 2;
+
+impl FromC<keel_convolution_method> for crate::ops::signal::convolve::ConvolutionMethod {
+    fn from_c(value: keel_convolution_method, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_CONVOLVE_AUTOMATIC => Self::Automatic,
+            KEEL_CONVOLVE_DIRECT => Self::Direct,
+            KEEL_CONVOLVE_FFT => Self::Fft,
+        )
+    }
+}
+
+/// Which of a transform and its inverse divides by n, the number of elements in a signal.
+pub type keel_fft_scaling = i32;
+
+/// The inverse does.
+pub const KEEL_FFT_BACKWARD: keel_fft_scaling = 0;
+/// Both divide by its square root.
+pub const KEEL_FFT_ORTHONORMAL: keel_fft_scaling = 1;
+/// The forward transform does.
+pub const KEEL_FFT_FORWARD: keel_fft_scaling = 2;
+
+impl FromC<keel_fft_scaling> for crate::ops::signal::fft::FftScaling {
+    fn from_c(value: keel_fft_scaling, name: &str) -> Result<Self> {
+        choose!(name: value,
+            KEEL_FFT_BACKWARD => Self::Backward,
+            KEEL_FFT_ORTHONORMAL => Self::Orthonormal,
+            KEEL_FFT_FORWARD => Self::Forward,
+        )
+    }
+}
+
 /// The order of a sort. Equal elements keep the order that they had, in both.
 pub type keel_sort_order = i32;
 
@@ -433,6 +530,12 @@ pub const KEEL_SWAP_RED_AND_BLUE: u32 = 1;
 /// In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter.
 /// A convolution turns them half round.
 pub const KEEL_CORRELATE: u32 = 1;
+
+/// A solve's status: the matrix is so nearly singular that its result may not have one right digit.
+pub const KEEL_MATRIX_ILL_CONDITIONED: u32 = 1;
+
+/// A solve's status: the matrix is singular, or has an element that is not finite. Its result is NaN.
+pub const KEEL_MATRIX_SINGULAR: u32 = 2;
 
 /// In keel_reduce_options.flags: the reduced axes stay, with length 1.
 pub const KEEL_KEEP_AXES: u32 = 1;
@@ -735,6 +838,30 @@ impl FromC<keel_threshold_options> for crate::ops::image::threshold::ThresholdOp
 }
 
 #[repr(C)]
+pub struct keel_matmul_options {
+    pub size: u32,
+    pub source_form: keel_matrix_form,
+    pub other_form: keel_matrix_form,
+    pub precision: keel_product_precision,
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_matmul_options {
+    const FIRST_SIZE: usize = 16;
+}
+
+impl FromC<keel_matmul_options> for crate::ops::matrices::product::MatmulOptions {
+    fn from_c(options: keel_matmul_options, _: &str) -> Result<Self> {
+        let keel_matmul_options { source_form, other_form, precision, .. } = options;
+        Ok(Self {
+            source_form: FromC::from_c(source_form, "source_form")?,
+            other_form: FromC::from_c(other_form, "other_form")?,
+            precision: FromC::from_c(precision, "precision")?,
+        })
+    }
+}
+
+#[repr(C)]
 pub struct keel_pad_options {
     pub size: u32,
     pub mode: keel_pad_mode,
@@ -818,6 +945,41 @@ impl FromC<keel_unique_options> for crate::ops::sets::UniqueOptions {
         let keel_unique_options { flags, .. } = options;
         Ok(Self {
             flags,
+        })
+    }
+}
+
+#[repr(C)]
+pub struct keel_fft_options {
+    pub size: u32,
+    /// Bit i transforms axis i. 0 transforms them all.
+    pub axes: u32,
+    pub scaling: keel_fft_scaling,
+    /// The result's type, which sets the precision. 0 is the destination's, or else as precise as the source needs.
+    pub dtype: keel_dtype,
+    /// A real signal's spectrum is halved along the last of the axes for KEEL_ROW_MAJOR, and otherwise the first.
+    pub order: keel_order,
+    pub reserved: u32,
+    /// The signal's length along each transformed axis, by the axis's number. The source is cut, or padded with
+    /// zeros, to suit. 0 leaves it as it is.
+    pub lengths: [i64; 8],
+}
+
+// SAFETY: it begins with its size, and holds only numbers.
+unsafe impl Growing for keel_fft_options {
+    const FIRST_SIZE: usize = 88;
+}
+
+impl FromC<keel_fft_options> for crate::ops::signal::fft::FftOptions {
+    fn from_c(options: keel_fft_options, _: &str) -> Result<Self> {
+        let keel_fft_options { axes, scaling, dtype, order, reserved, lengths, .. } = options;
+        Ok(Self {
+            axes,
+            scaling: FromC::from_c(scaling, "scaling")?,
+            dtype: FromC::from_c(dtype, "dtype")?,
+            order: FromC::from_c(order, "order")?,
+            reserved: FromC::from_c(reserved, "reserved")?,
+            lengths,
         })
     }
 }
@@ -1739,6 +1901,322 @@ pub unsafe extern "C" fn keel_find(
     }
 }
 
+/// The arrays of keel_lu. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct keel_lu_arrays {
+    /// Lower triangular, with ones on its diagonal.
+    pub lower: keel_array,
+    /// Upper triangular.
+    pub upper: keel_array,
+    /// i64, counted from 0.
+    pub rows: keel_array,
+}
+
+/// Factors each matrix a with partial pivoting, so that row i of lower * upper is row rows[i] of a. A singular
+/// matrix has such factors too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_lu(
+    client: keel_client,
+    source: keel_array,
+    destinations: *const keel_lu_arrays,
+    results: *mut keel_lu_arrays,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce_all::<3, _>("keel_lu", client, destinations.cast(), results.cast(), |arrays| {
+            Ok(crate::ops::matrices::factors::Lu {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
+/// The determinant of each square matrix.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_determinant(
+    client: keel_client,
+    source: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_determinant", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::factors::Determinant {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
+/// The Cholesky factor of each Hermitian matrix: the lower one, which times its adjoint is the matrix, or that adjoint.
+/// Only that side of the matrix is read. Without `status`, the call waits for the device, and fails if a matrix is not
+/// positive definite. Otherwise that matrix's factor is NaN, and `status`, which has an i32 for each matrix, gets 0
+/// or the order of the first leading minor that is not positive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_cholesky(
+    client: keel_client,
+    source: keel_array,
+    side: keel_triangle_side,
+    status: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_cholesky", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::factors::Cholesky {
+                source: input(arrays, source, "source")?,
+                side: FromC::from_c(side, "side")?,
+                status: optional_input(arrays, status, "status")?,
+            })
+        })
+    }
+}
+
+/// The arrays of keel_qr. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct keel_qr_arrays {
+    /// Its columns are orthonormal.
+    pub q: keel_array,
+    /// Upper triangular.
+    pub r: keel_array,
+}
+
+/// Factors each matrix as q * r.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_qr(
+    client: keel_client,
+    source: keel_array,
+    size: keel_factor_size,
+    destinations: *const keel_qr_arrays,
+    results: *mut keel_qr_arrays,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce_all::<2, _>("keel_qr", client, destinations.cast(), results.cast(), |arrays| {
+            Ok(crate::ops::matrices::factors::Qr {
+                source: input(arrays, source, "source")?,
+                size: FromC::from_c(size, "size")?,
+            })
+        })
+    }
+}
+
+/// The product of each matrix of `source` with one of `other`, which has the same type: f32, f64 or complex.
+/// Matrices lie along the last two axes, and the axes before those broadcast. A vector counts as a row on the left
+/// and as a column on the right, and the result then lacks that axis.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_matmul(
+    client: keel_client,
+    source: keel_array,
+    other: keel_array,
+    options: *const keel_matmul_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_matmul", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::product::Matmul {
+                source: input(arrays, source, "source")?,
+                other: input(arrays, other, "other")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// Solves a x = b for each matrix a of `source`. `right_sides` is a vector b, or has matrices whose columns are such
+/// vectors; their batches broadcast. With more rows than columns, x has the least squared error. With fewer, it is the
+/// shortest solution. Without `status`, the call waits for the device, and fails if a matrix is singular or nearly
+/// so. Otherwise `status`, which has an i32 for each matrix, gets 0 or the reason.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_solve(
+    client: keel_client,
+    source: keel_array,
+    right_sides: keel_array,
+    status: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_solve", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::solve::Solve {
+                source: input(arrays, source, "source")?,
+                right_sides: input(arrays, right_sides, "right_sides")?,
+                status: optional_input(arrays, status, "status")?,
+            })
+        })
+    }
+}
+
+/// The inverse of each square matrix. `status` is as for keel_solve.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_inverse(
+    client: keel_client,
+    source: keel_array,
+    status: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_inverse", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::solve::Inverse {
+                source: input(arrays, source, "source")?,
+                status: optional_input(arrays, status, "status")?,
+            })
+        })
+    }
+}
+
+/// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
+/// is not finite, or if the method does not converge.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_singular_values(
+    client: keel_client,
+    source: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_singular_values", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::spectrum::SingularValues {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
+/// The arrays of keel_svd. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct keel_svd_arrays {
+    /// Its columns are orthonormal.
+    pub u: keel_array,
+    /// Real, and falling.
+    pub values: keel_array,
+    /// Its rows are orthonormal.
+    pub vh: keel_array,
+}
+
+/// Factors each matrix as u * diag(values) * vh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_svd(
+    client: keel_client,
+    source: keel_array,
+    size: keel_factor_size,
+    destinations: *const keel_svd_arrays,
+    results: *mut keel_svd_arrays,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce_all::<3, _>("keel_svd", client, destinations.cast(), results.cast(), |arrays| {
+            Ok(crate::ops::matrices::spectrum::Svd {
+                source: input(arrays, source, "source")?,
+                size: FromC::from_c(size, "size")?,
+            })
+        })
+    }
+}
+
+/// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_hermitian_eigenvalues(
+    client: keel_client,
+    source: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_hermitian_eigenvalues", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::spectrum::HermitianEigenvalues {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
+/// The arrays of keel_hermitian_eigen. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct keel_hermitian_eigen_arrays {
+    /// Real, and rising.
+    pub values: keel_array,
+    /// Orthonormal columns, one for each value.
+    pub vectors: keel_array,
+}
+
+/// The same with their eigenvectors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_hermitian_eigen(
+    client: keel_client,
+    source: keel_array,
+    destinations: *const keel_hermitian_eigen_arrays,
+    results: *mut keel_hermitian_eigen_arrays,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce_all::<2, _>("keel_hermitian_eigen", client, destinations.cast(), results.cast(), |arrays| {
+            Ok(crate::ops::matrices::spectrum::HermitianEigen {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
+/// The complex eigenvalues of each square matrix, in no set order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_eigenvalues(
+    client: keel_client,
+    source: keel_array,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_eigenvalues", client, destination, result, |arrays| {
+            Ok(crate::ops::matrices::spectrum::Eigenvalues {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
+/// The arrays of keel_eigen. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct keel_eigen_arrays {
+    /// Complex. A real matrix's are real, or come in exactly conjugate pairs.
+    pub values: keel_array,
+    /// Complex columns of length 1, one for each value.
+    pub vectors: keel_array,
+}
+
+/// The same with their right eigenvectors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_eigen(
+    client: keel_client,
+    source: keel_array,
+    destinations: *const keel_eigen_arrays,
+    results: *mut keel_eigen_arrays,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce_all::<2, _>("keel_eigen", client, destinations.cast(), results.cast(), |arrays| {
+            Ok(crate::ops::matrices::spectrum::Eigen {
+                source: input(arrays, source, "source")?,
+            })
+        })
+    }
+}
+
 /// Adds elements at the ends of each axis, by default zeros. `widths` has two numbers for each axis in turn: how many
 /// go before it, and how many after.
 #[unsafe(no_mangle)]
@@ -2035,6 +2513,40 @@ pub unsafe extern "C" fn keel_index_in(
     }
 }
 
+/// The arrays of keel_unique. Among destinations, which may be NULL, each 0 asks for a new array. The results have a
+/// handle for each array that there is, and may be NULL if none is new.
+#[repr(C)]
+pub struct keel_unique_arrays {
+    /// i64, with no axes: how many distinct values there are.
+    pub count: keel_array,
+    /// Those values, rising, and then zeros.
+    pub values: keel_array,
+    /// i64, if it is asked for: each value's first position in the source, and then -1.
+    pub positions: keel_array,
+    /// i64, if it is asked for: each element's place among the values.
+    pub inverse: keel_array,
+}
+
+/// Finds the distinct values of a real array with one axis. All of its results but the count are as long as the source.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_unique(
+    client: keel_client,
+    source: keel_array,
+    options: *const keel_unique_options,
+    destinations: *const keel_unique_arrays,
+    results: *mut keel_unique_arrays,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce_all::<4, _>("keel_unique", client, destinations.cast(), results.cast(), |arrays| {
+            Ok(crate::ops::sets::Unique {
+                source: input(arrays, source, "source")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
 /// Convolves an array, which has zeros beyond its ends. `weights` has the source's type, which is f32, f64 or
 /// complex, and its number of axes. Up to three of its axes may be longer than 1.
 #[unsafe(no_mangle)]
@@ -2043,6 +2555,7 @@ pub unsafe extern "C" fn keel_convolve(
     source: keel_array,
     weights: keel_array,
     extent: keel_convolution_extent,
+    method: keel_convolution_method,
     destination: keel_array,
     result: *mut keel_array,
 ) -> keel_status {
@@ -2053,6 +2566,89 @@ pub unsafe extern "C" fn keel_convolve(
                 source: input(arrays, source, "source")?,
                 weights: input(arrays, weights, "weights")?,
                 extent: FromC::from_c(extent, "extent")?,
+                method: FromC::from_c(method, "method")?,
+            })
+        })
+    }
+}
+
+/// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_fft(
+    client: keel_client,
+    source: keel_array,
+    options: *const keel_fft_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_fft", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::fft::Fft {
+                source: input(arrays, source, "source")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// The inverse of keel_fft.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_inverse_fft(
+    client: keel_client,
+    source: keel_array,
+    options: *const keel_fft_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_inverse_fft", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::fft::InverseFft {
+                source: input(arrays, source, "source")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
+/// the rest are their conjugates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_real_fft(
+    client: keel_client,
+    source: keel_array,
+    options: *const keel_fft_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_real_fft", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::fft::RealFft {
+                source: input(arrays, source, "source")?,
+                options: options_from(options)?,
+            })
+        })
+    }
+}
+
+/// The inverse of keel_real_fft, which is real. Unless its length is given, the halved axis of m elements becomes
+/// 2 * (m - 1) long.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_inverse_real_fft(
+    client: keel_client,
+    source: keel_array,
+    options: *const keel_fft_options,
+    destination: keel_array,
+    result: *mut keel_array,
+) -> keel_status {
+    // SAFETY: the caller's pointers are valid.
+    unsafe {
+        produce("keel_inverse_real_fft", client, destination, result, |arrays| {
+            Ok(crate::ops::signal::fft::InverseRealFft {
+                source: input(arrays, source, "source")?,
+                options: options_from(options)?,
             })
         })
     }
@@ -2315,6 +2911,19 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "keel_take", dotnet: "Take", matlab: "", parameters: &[] },
     Spelling { c: "keel_put", dotnet: "Put", matlab: "", parameters: &[] },
     Spelling { c: "keel_find", dotnet: "FindNonZero", matlab: "find", parameters: &[] },
+    Spelling { c: "keel_lu", dotnet: "Lu", matlab: "", parameters: &[] },
+    Spelling { c: "keel_determinant", dotnet: "Determinant", matlab: "", parameters: &[] },
+    Spelling { c: "keel_cholesky", dotnet: "Cholesky", matlab: "", parameters: &[] },
+    Spelling { c: "keel_qr", dotnet: "Qr", matlab: "", parameters: &[] },
+    Spelling { c: "keel_matmul", dotnet: "Matmul", matlab: "", parameters: &[] },
+    Spelling { c: "keel_solve", dotnet: "Solve", matlab: "", parameters: &[("right_sides", "rightSides")] },
+    Spelling { c: "keel_inverse", dotnet: "Inverse", matlab: "", parameters: &[] },
+    Spelling { c: "keel_singular_values", dotnet: "SingularValues", matlab: "", parameters: &[] },
+    Spelling { c: "keel_svd", dotnet: "Svd", matlab: "", parameters: &[] },
+    Spelling { c: "keel_hermitian_eigenvalues", dotnet: "HermitianEigenvalues", matlab: "", parameters: &[] },
+    Spelling { c: "keel_hermitian_eigen", dotnet: "HermitianEigen", matlab: "", parameters: &[] },
+    Spelling { c: "keel_eigenvalues", dotnet: "Eigenvalues", matlab: "", parameters: &[] },
+    Spelling { c: "keel_eigen", dotnet: "Eigen", matlab: "", parameters: &[] },
     Spelling { c: "keel_pad", dotnet: "Pad", matlab: "", parameters: &[] },
     Spelling { c: "keel_roll", dotnet: "Roll", matlab: "", parameters: &[] },
     Spelling { c: "keel_difference", dotnet: "Difference", matlab: "", parameters: &[] },
@@ -2328,7 +2937,12 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "keel_quantiles", dotnet: "Quantiles", matlab: "", parameters: &[] },
     Spelling { c: "keel_is_member", dotnet: "IsMember", matlab: "", parameters: &[] },
     Spelling { c: "keel_index_in", dotnet: "IndexIn", matlab: "", parameters: &[] },
+    Spelling { c: "keel_unique", dotnet: "", matlab: "", parameters: &[] },
     Spelling { c: "keel_convolve", dotnet: "ConvolveWith", matlab: "", parameters: &[] },
+    Spelling { c: "keel_fft", dotnet: "Fft", matlab: "", parameters: &[] },
+    Spelling { c: "keel_inverse_fft", dotnet: "InverseFft", matlab: "", parameters: &[] },
+    Spelling { c: "keel_real_fft", dotnet: "RealFft", matlab: "", parameters: &[] },
+    Spelling { c: "keel_inverse_real_fft", dotnet: "InverseRealFft", matlab: "", parameters: &[] },
     Spelling { c: "keel_interpolate", dotnet: "Interpolate", matlab: "", parameters: &[] },
     Spelling { c: "keel_linear_filter", dotnet: "LinearFilter", matlab: "", parameters: &[("numerator_count", "numeratorCount"), ("denominator_count", "denominatorCount")] },
     Spelling { c: "keel_correlate_axis", dotnet: "CorrelateAxis", matlab: "", parameters: &[] },
@@ -2373,6 +2987,14 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "KEEL_INTERPOLATE_NEAREST", dotnet: "Interpolation.Nearest", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_INTERPOLATE_AREA", dotnet: "Interpolation.Area", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_INTERPOLATE_CUBIC", dotnet: "Interpolation.Cubic", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_FACTOR_REDUCED", dotnet: "FactorSize.Reduced", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_FACTOR_FULL", dotnet: "FactorSize.Full", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_MATRIX_PLAIN", dotnet: "MatrixForm.Plain", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_MATRIX_TRANSPOSED", dotnet: "MatrixForm.Transposed", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_MATRIX_ADJOINT", dotnet: "MatrixForm.Adjoint", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_MATRIX_CONJUGATED", dotnet: "MatrixForm.Conjugated", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PRECISION_FULL", dotnet: "ProductPrecision.Full", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_PRECISION_TF32", dotnet: "ProductPrecision.Tf32", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_PAD_DEFAULT", dotnet: "PadMode.Default", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_PAD_CONSTANT", dotnet: "PadMode.Constant", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_PAD_REPLICATE", dotnet: "PadMode.Replicate", matlab: "", parameters: &[] },
@@ -2408,6 +3030,12 @@ pub(super) static SPELLINGS: &[Spelling] = &[
     Spelling { c: "KEEL_CONVOLVE_FULL", dotnet: "ConvolutionExtent.Full", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_CONVOLVE_SAME", dotnet: "ConvolutionExtent.Same", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_CONVOLVE_VALID", dotnet: "ConvolutionExtent.Valid", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_CONVOLVE_AUTOMATIC", dotnet: "ConvolutionMethod.Automatic", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_CONVOLVE_DIRECT", dotnet: "ConvolutionMethod.Direct", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_CONVOLVE_FFT", dotnet: "ConvolutionMethod.Fft", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_FFT_BACKWARD", dotnet: "FftScaling.Backward", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_FFT_ORTHONORMAL", dotnet: "FftScaling.Orthonormal", matlab: "", parameters: &[] },
+    Spelling { c: "KEEL_FFT_FORWARD", dotnet: "FftScaling.Forward", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_SORT_ASCENDING", dotnet: "SortOrder.Ascending", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_SORT_DESCENDING", dotnet: "SortOrder.Descending", matlab: "", parameters: &[] },
     Spelling { c: "KEEL_TRIANGLE_UPPER", dotnet: "TriangleSide.Upper", matlab: "", parameters: &[] },

@@ -38,6 +38,10 @@ pub const KEEL_ERROR_FORKED: keel_status = 14;
 pub const KEEL_ERROR_INTERNAL: keel_status = 15;
 /// The time that was allowed ran out.
 pub const KEEL_ERROR_TIMEOUT: keel_status = 16;
+/// cuFFT, cuBLAS or cuSOLVER is needed, and is missing or too old.
+pub const KEEL_ERROR_NO_LIBRARY: keel_status = 17;
+/// A matrix is singular, or nearly so, or is not positive definite.
+pub const KEEL_ERROR_SINGULAR: keel_status = 18;
 
 /// A reference to an object; 0 is none. It is never a pointer, and means nothing in another process.
 pub type keel_handle = u64;

@@ -5,7 +5,8 @@
 
 use super::tape::{self, Tape, TapeStream};
 use crate::base::{Result, persist};
-use crate::device::{Address, Block, Command, Device, Event, ForeignStream, Stream, Texture, TextureForm};
+use crate::device::routine::Routine;
+use crate::device::{Address, Block, Command, Device, Event, ForeignStream, Places, Stream, Texture, TextureForm};
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Acquire, Ordering::Release, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
@@ -90,6 +91,11 @@ impl Queue {
     pub unsafe fn create_texture(&self, form: &TextureForm, texels: Address) -> Result<Box<dyn Texture>> {
         // SAFETY: the caller's promise.
         unsafe { self.stream.create_texture(form, texels) }.inspect(|_| self.count_command())
+    }
+
+    /// Gives the bytes of its work area.
+    pub fn plan(&self, routine: &Routine) -> Result<usize> {
+        self.stream.plan(routine, &Places::find)
     }
 
     fn count_command(&self) {

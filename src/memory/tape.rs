@@ -7,8 +7,9 @@
 use super::storage::State;
 use super::{Access, Backing, Memory, Operand, Queue, Storage, StorageRef};
 use crate::base::{Error, Result, ensure, error};
+use crate::device::routine::Routine;
 use crate::device::{
-    Address, Block, Command, DeferredProgram, Event, ForeignStream, LaunchShape, Stream, Texture, TextureForm,
+    Address, Block, Command, DeferredProgram, Event, ForeignStream, LaunchShape, Places, Stream, Texture, TextureForm,
 };
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -80,7 +81,7 @@ pub enum Role {
 #[derive(Clone)]
 pub struct Step {
     pub action: Action,
-    /// A kernel's, or the addresses of a copy or a fill.
+    /// A kernel's, a routine's operands, or the addresses of a copy or a fill.
     pub arguments: Vec<u8>,
     pub pointers: Vec<Pointer>,
     pub values: Vec<Value>,
@@ -91,6 +92,7 @@ pub enum Action {
     Copy { bytes: usize },
     Fill { pattern: Vec<u8>, count: usize },
     Launch { program: Arc<DeferredProgram>, shape: LaunchShape, follows_by_itself: bool },
+    Routine(Routine),
 }
 
 /// The argument at this byte is the address of `offset` in a buffer.
@@ -228,6 +230,9 @@ impl Stream for TapeStream {
                 let program = Arc::new(DeferredProgram::ready(program.clone()));
                 tape.push(Action::Launch { program, shape: *shape, follows_by_itself }, arguments)
             }
+            Command::Routine { routine, ref operands } => {
+                tape.push(Action::Routine(*routine), bytemuck::bytes_of(operands))
+            }
             _ => return refuse("a copy to or from the host or another device"),
         }
         Ok(())
@@ -239,6 +244,10 @@ impl Stream for TapeStream {
 
     unsafe fn free(&self, _block: &Block) -> Result {
         refuse("a free")
+    }
+
+    fn plan(&self, _routine: &Routine, _places: &dyn Fn() -> Result<Places>) -> Result<usize> {
+        refuse("a plan")
     }
 
     fn record(&self, _timed: bool) -> Result<Box<dyn Event>> {

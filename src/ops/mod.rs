@@ -12,6 +12,7 @@ pub mod interpolation;
 mod lines;
 pub mod lowering;
 pub mod map;
+pub mod matrices;
 mod npy;
 pub mod padding;
 pub mod pairwise;

@@ -40,9 +40,20 @@ operation! {
     example(gray, table);
 }
 
-pub struct Unique {
-    pub source: View,
-    pub options: UniqueOptions,
+operation! {
+    /// Finds the distinct values of a real array with one axis. All of its results but the count are as long as the source.
+    Unique as keel_unique { source: View, options: UniqueOptions }
+    results keel_unique_arrays {
+        /// i64, with no axes: how many distinct values there are.
+        count,
+        /// Those values, rising, and then zeros.
+        values,
+        /// i64, if it is asked for: each value's first position in the source, and then -1.
+        positions,
+        /// i64, if it is asked for: each element's place among the values.
+        inverse,
+    };
+    example(table, flags = 3);
 }
 
 fn describe_search(source: &Layout, members: &Layout, dtype: DType) -> Result<Layout> {
@@ -94,18 +105,15 @@ impl Parameter for Line {
     }
 }
 
-impl UniqueOptions {
-    /// In the order of the results.
-    pub fn wanted(&self) -> [bool; 4] {
-        [true, true, self.flags & KEEL_UNIQUE_POSITIONS != 0, self.flags & KEEL_UNIQUE_INVERSE != 0]
-    }
-}
-
 impl OperationWithResults<4> for Unique {
     const RESULTS: [&'static str; 4] = ["count", "values", "positions", "inverse"];
 
+    fn wanted(&self) -> [bool; 4] {
+        [true, true, self.options.flags & KEEL_UNIQUE_POSITIONS != 0, self.options.flags & KEEL_UNIQUE_INVERSE != 0]
+    }
+
     fn describe(&self, destinations: [Option<&Layout>; 4]) -> Result<[Option<Layout>; 4]> {
-        let (Self { source, options }, wanted) = (self, self.options.wanted());
+        let (Self { source, options }, wanted) = (self, self.wanted());
         check_flags(options.flags, KEEL_UNIQUE_POSITIONS | KEEL_UNIQUE_INVERSE | KEEL_UNIQUE_DISTINCT_NAN)?;
         check_ordered("source", source)?;
         ensure!(

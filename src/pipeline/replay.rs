@@ -1,10 +1,11 @@
-//! A schedule's steps with one slot's addresses and values in them: as a graph where the device has those.
+//! A schedule's steps with one slot's addresses and values in them: as graphs where the device has those.
 
 use super::schedule::{BufferLocation, Input, Schedule};
 use crate::base::Result;
 use crate::client::Call;
 use crate::device::{Address, Command, Graph, LoadedRef};
 use crate::memory::tape::{Action, Step};
+use std::ops::Range;
 
 /// Where a schedule's places are.
 #[derive(Clone, PartialEq)]
@@ -18,6 +19,12 @@ pub struct Replay {
     pub addresses: Addresses,
     /// For each step.
     arguments: Vec<Vec<u8>>,
+    stretches: Vec<Stretch>,
+}
+
+/// A routine cannot be a node of a graph, so each is a stretch of its own.
+struct Stretch {
+    steps: Range<usize>,
     graph: Option<Box<dyn Graph>>,
 }
 
@@ -33,6 +40,7 @@ fn command<'a>(step: &'a Step, loaded: &'a Option<LoadedRef>, arguments: &'a [u8
     match &step.action {
         Action::Copy { bytes } => Command::Copy { to: address(0), from: address(1), bytes: *bytes },
         Action::Fill { pattern, count } => Command::Fill { to: address(0), pattern, count: *count },
+        Action::Routine(routine) => Command::Routine { routine, operands: bytemuck::pod_read_unaligned(arguments) },
         Action::Launch { program, shape, follows_by_itself } => {
             let function = &*loaded.as_ref().expect("a launch has one").function;
             Command::Launch {
@@ -64,9 +72,19 @@ impl Replay {
         let loaded = schedule.steps.iter().map(|step| load(call, step)).collect::<Result<Vec<_>>>()?;
         let commands: Vec<_> =
             (0..loaded.len()).map(|at| command(&schedule.steps[at], &loaded[at], &arguments[at])).collect();
-        // SAFETY: the arguments were checked when they were recorded.
-        let graph = if commands.is_empty() { None } else { unsafe { call.memory().device.graph(&commands) }? };
-        Ok(Self { addresses, arguments, graph })
+        let (mut stretches, mut start) = (Vec::new(), 0);
+        let is_node = |command: &Command| !matches!(command, Command::Routine { .. });
+        for stretch in commands.chunk_by(|first, second| is_node(first) && is_node(second)) {
+            let graph = match stretch[0] {
+                // A reset or a new worker has no plans.
+                Command::Routine { routine, .. } => call.context().plan(call.queue(), routine, false).map(|_| None),
+                // SAFETY: the arguments were checked when they were recorded.
+                _ => unsafe { call.memory().device.graph(stretch) },
+            }?;
+            stretches.push(Stretch { steps: start..start + stretch.len(), graph });
+            start += stretch.len();
+        }
+        Ok(Self { addresses, arguments, stretches })
     }
 
     /// Gives an input's bytes to every kernel that takes it by value.
@@ -77,9 +95,10 @@ impl Replay {
             }
             let (step, mut changed) = (&schedule.steps[index], self.arguments[index].clone());
             changed[at..][..bytes.len()].copy_from_slice(bytes);
-            if let Some(graph) = &mut self.graph {
+            let holder = self.stretches.partition_point(|stretch| stretch.steps.end <= index);
+            if let Stretch { steps, graph: Some(graph) } = &mut self.stretches[holder] {
                 // SAFETY: it is the same launch, with another value of a parameter's type.
-                unsafe { graph.amend(index, &command(step, &load(call, step)?, &changed)) }?;
+                unsafe { graph.amend(index - steps.start, &command(step, &load(call, step)?, &changed)) }?;
             }
             self.arguments[index] = changed;
         }
@@ -91,10 +110,12 @@ impl Replay {
     pub unsafe fn submit(&self, call: &Call, schedule: &Schedule) -> Result {
         // SAFETY: the caller's promise.
         let submit = |command: &Command| unsafe { call.queue().submit(command) };
-        let Some(graph) = &self.graph else {
-            let mut steps = schedule.steps.iter().zip(&self.arguments);
-            return steps.try_for_each(|(step, arguments)| submit(&command(step, &load(call, step)?, arguments)));
-        };
-        submit(&Command::Replay { graph: &**graph })
+        self.stretches.iter().try_for_each(|Stretch { steps, graph }| match graph {
+            Some(graph) => submit(&Command::Replay { graph: &**graph }),
+            None => steps.clone().try_for_each(|at| {
+                let step = &schedule.steps[at];
+                submit(&command(step, &load(call, step)?, &self.arguments[at]))
+            }),
+        })
     }
 }

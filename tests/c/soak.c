@@ -96,7 +96,6 @@ static void operations(void) {
     TRY(keel_map(gpu, "x + n", operands, setting == WRONG_ARGUMENTS ? 0 : 2, KEEL_U8, NULL, setting == WRONG_ARGUMENTS ? 1 : 0, &result));
     TRY(keel_reduce(gpu, good_image, setting == WRONG_ARGUMENTS ? -1 : KEEL_REDUCE_SUM, NULL, 0, &result));
     TRY(keel_find(gpu, flat, 5, 0, &positions)), TRY(keel_take(gpu, flat, positions, 0, &values)), TRY(keel_put(gpu, values, positions, flat));
-    TRY(keel_unique(gpu, flat, NULL, NULL, &(keel_unique_arrays){0}));
 }
 
 static void images(void) {

@@ -52,7 +52,7 @@ def test_a_destination_gets_the_same_result_and_a_wrong_one_is_refused(gpu):
         with refused("(invalid_argument|unsupported)", "destination|the result"):
             example.run(gpu, gpu.zeros(expected.dtype, (2, 2, 2, 2)))
         keel.array_freeze(destination)
-        with refused("invalid_argument", "destination: the array is constant"):
+        with refused("invalid_argument", f"{example.result or 'destination'}: the array is constant"):
             example.run(gpu, destination)
 
 

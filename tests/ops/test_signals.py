@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 from support.abi import K
-from support.client import random_values, refused
+from support.client import random_values, refused, shape_of
 from support.layouts import assert_same_bits, in_layouts
 from support.ops import code, counted, operate
 
@@ -20,14 +20,24 @@ def test_convolution(gpu, dtype, extent):
         values, weights = random_values(dtype, shape), random_values(dtype, taps, 1)
         expected = signal.convolve(values.astype("c16"), weights, extent, "direct")
         for source, theirs in zip(in_layouts(gpu, values), in_layouts(gpu, weights), strict=True):
-            found = gpu.download(operate(gpu, "convolve", source, theirs, getattr(K, f"CONVOLVE_{extent.upper()}")))
-            assert (found.dtype, found.shape) == (dtype, expected.shape)
-            assert_allclose(found, expected, 0, 2e-5 if dtype == "f4" else 1e-12)
+            for method in K.CONVOLVE_DIRECT, K.CONVOLVE_FFT:
+                found = operate(gpu, "convolve", source, theirs, getattr(K, f"CONVOLVE_{extent.upper()}"), method)
+                assert (gpu.download(found).dtype, shape_of(found)) == (dtype, expected.shape)
+                assert_allclose(gpu.download(found), expected, 0, 2e-5 if dtype == "f4" else 1e-12)
+
+
+def test_many_weights_go_by_fft_and_a_nan_spoils_only_what_it_meets(gpu):
+    values, weights = random_values("f4", (400, 300)), random_values("f4", (41, 50), 1)
+    expected, values[100, 100] = signal.fftconvolve(values.astype("f8"), weights), np.nan
+    expected[100:141, 100:150] = np.nan
+    assert_allclose(gpu.download(operate(gpu, "convolve", gpu.upload(values), gpu.upload(weights), 0, 0)), expected, 0, 2e-4)
+    arrays = gpu.upload(np.nan_to_num(values)), gpu.upload(weights)
+    assert_same_bits(*(gpu.download(operate(gpu, "convolve", *arrays, 0, method)) for method in (0, K.CONVOLVE_FFT)))
 
 
 def test_weights_that_are_longer_than_the_source(gpu):
     arrays = gpu.upload(np.array([1, np.inf], "f4")), gpu.upload(np.array([1, 2, 3, 4], "f4"))
-    found = [gpu.download(operate(gpu, "convolve", *arrays, extent)).tolist() for extent in range(3)]
+    found = [gpu.download(operate(gpu, "convolve", *arrays, extent, K.CONVOLVE_FFT)).tolist() for extent in range(3)]
     assert found == [[1, *[np.inf] * 4], [np.inf] * 2, []]
 
 
@@ -152,9 +162,9 @@ def test_points_outside_and_neighbours_with_no_weight(gpu):
 def test_bad_arguments_are_named(gpu):
     table, line, one = gpu.zeros("f4", (2, 3)), gpu.zeros("f4", (4,)), counted([1])
     for status, pattern, name, arguments in [
-        ("unsupported", "convert it to f32", "convolve", [*[gpu.zeros("u1", (3,))] * 2, 0]),
-        ("invalid_argument", "one type and as many axes", "convolve", [table, line, 0]),
-        ("unsupported", "at most 3 of its axes", "convolve", [*[gpu.zeros("f4", (2,) * 4)] * 2, 0]),
+        ("unsupported", "convert it to f32", "convolve", [*[gpu.zeros("u1", (3,))] * 2, 0, 0]),
+        ("invalid_argument", "one type and as many axes", "convolve", [table, line, 0, 0]),
+        ("unsupported", "at most 3 of its axes", "convolve", [*[gpu.zeros("f4", (2,) * 4)] * 2, 0, 0]),
         ("invalid_argument", r"weights\[0\] is inf", "correlate_axis", [line, *counted([np.inf]), 0]),
         ("invalid_argument", "a number for each axis", "gaussian_filter", [table, *one, 0]),
         ("invalid_argument", r"sigmas\[0\] is NaN", "gaussian_filter", [line, *counted([np.nan]), 0]),

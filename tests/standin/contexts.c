@@ -193,7 +193,7 @@ API void standin_fault(int code) { fault = code; }
 int current_fault(void) { return fault; }
 
 API long standin_count(const char *name) {
-    static const char *const kinds[KIND_COUNT] = {"streams", "events", "modules", "pools", "allocations", "registrations", "graphs"};
+    static const char *const kinds[KIND_COUNT] = {"streams", "events", "modules", "pools", "allocations", "registrations", "graphs", "library_objects"};
     long count = strcmp(name, "violations") ? 0 : violations;
     pthread_mutex_lock(&lock);
     for (int device = 0; device < MAX_DEVICES; device++) count += strcmp(name, "retains") ? 0 : contexts[device].retains;

@@ -26,7 +26,7 @@ enum { MAX_DEVICES = 4 };
 
 typedef struct { int retains, active; uint64_t id; } Context;
 
-typedef enum { STREAM, EVENT, MODULE, POOL, ALLOCATION, REGISTRATION, GRAPH, KIND_COUNT } Kind;
+typedef enum { STREAM, EVENT, MODULE, POOL, ALLOCATION, REGISTRATION, GRAPH, LIBRARY_OBJECT, KIND_COUNT } Kind;
 
 typedef struct Object Object;
 typedef struct Work Work;
@@ -38,7 +38,7 @@ struct Object {
     int is_default;         /* a stream */
     char *start;            /* allocations and registrations; a module's code; a graph's nodes */
     size_t bytes;           /* the same; what a pool has reserved; how many nodes */
-    Object *owner;          /* an allocation's pool or module; the stream that an event was recorded on */
+    Object *owner;          /* an allocation's pool or module; the stream of an event or a library's object */
     const char *name;       /* a variable's */
     char *kernel;           /* a module's, as it was last asked for */
     uint32_t checksum;      /* of a module's code */

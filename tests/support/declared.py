@@ -8,6 +8,7 @@ DECLARED = {
             ("axis", "i32"),
         ],
         "options": "keel_accumulate_options",
+        "results": None,
         "examples": [
             ["table", "KEEL_REDUCE_SUM", "0"],
         ],
@@ -17,6 +18,7 @@ DECLARED = {
             ("source", "View"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["colour"],
         ],
@@ -27,6 +29,7 @@ DECLARED = {
             ("value", "Scalar"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["rising", "3"],
         ],
@@ -38,6 +41,7 @@ DECLARED = {
             ("axis", "i32"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "positions", "1"],
         ],
@@ -49,6 +53,7 @@ DECLARED = {
             ("to", "ColorFormat"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["colour", "KEEL_COLOR_RGB", "KEEL_COLOR_BGR"],
         ],
@@ -62,6 +67,7 @@ DECLARED = {
             ("dtype", "Option<DType>"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["colour", "tilt", "3", "3", "0"],
         ],
@@ -72,6 +78,7 @@ DECLARED = {
             ("table", "View"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "table"],
         ],
@@ -82,6 +89,7 @@ DECLARED = {
             ("pattern", "BayerPattern"),
         ],
         "options": "keel_demosaic_options",
+        "results": None,
         "examples": [
             ["gray", "KEEL_BAYER_RGGB"],
             ["gray", "KEEL_BAYER_RGGB", "method=KEEL_DEMOSAIC_MALVAR"],
@@ -94,6 +102,7 @@ DECLARED = {
             ("flat", "Option<View>"),
         ],
         "options": "keel_flat_field_options",
+        "results": None,
         "examples": [
             ["colour", "gray", "coordinates"],
         ],
@@ -106,6 +115,7 @@ DECLARED = {
             ("interpolation", "Interpolation"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["colour", "30", "20", "KEEL_INTERPOLATE_AREA"],
         ],
@@ -116,6 +126,7 @@ DECLARED = {
             ("flags", "u32"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["colour", "KEEL_FLIP_VERTICAL"],
         ],
@@ -126,6 +137,7 @@ DECLARED = {
             ("quarter_turns", "i32"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["colour", "1"],
         ],
@@ -138,6 +150,7 @@ DECLARED = {
             ("height", "i32"),
         ],
         "options": "keel_warp_options",
+        "results": None,
         "examples": [
             ["gray", "shear", "0", "0"],
         ],
@@ -150,6 +163,7 @@ DECLARED = {
             ("height", "i32"),
         ],
         "options": "keel_warp_options",
+        "results": None,
         "examples": [
             ["gray", "tilt", "0", "0", "interpolation=KEEL_INTERPOLATE_CUBIC"],
         ],
@@ -161,6 +175,7 @@ DECLARED = {
             ("map_y", "View"),
         ],
         "options": "keel_warp_options",
+        "results": None,
         "examples": [
             ["colour", "coordinates", "coordinates"],
         ],
@@ -170,6 +185,7 @@ DECLARED = {
             ("source", "View"),
         ],
         "options": "keel_histogram_options",
+        "results": None,
         "examples": [
             ["colour"],
         ],
@@ -181,6 +197,7 @@ DECLARED = {
             ("height", "i32"),
         ],
         "options": "keel_letterbox_options",
+        "results": None,
         "examples": [
             ["colour", "32", "32", "dtype=KEEL_F16"],
         ],
@@ -194,6 +211,7 @@ DECLARED = {
             ("sigma_y", "f64"),
         ],
         "options": "keel_filter_options",
+        "results": None,
         "examples": [
             ["gray", "5", "5", "0", "0"],
             ["colour", "41", "3", "0", "0"],
@@ -206,6 +224,7 @@ DECLARED = {
             ("height", "i32"),
         ],
         "options": "keel_filter_options",
+        "results": None,
         "examples": [
             ["gray", "15", "15"],
             ["gray", "51", "51"],
@@ -219,6 +238,7 @@ DECLARED = {
             ("size", "i32"),
         ],
         "options": "keel_filter_options",
+        "results": None,
         "examples": [
             ["gray", "1", "0", "3"],
         ],
@@ -232,6 +252,7 @@ DECLARED = {
             ("height", "length"),
         ],
         "options": "keel_filter_options",
+        "results": None,
         "examples": [
             ["gray", "line", "5", "line", "5"],
         ],
@@ -244,6 +265,7 @@ DECLARED = {
             ("height", "length"),
         ],
         "options": "keel_filter_options",
+        "results": None,
         "examples": [
             ["gray", "tilt", "3", "3"],
         ],
@@ -254,6 +276,7 @@ DECLARED = {
             ("size", "i32"),
         ],
         "options": "keel_border_options",
+        "results": None,
         "examples": [
             ["gray", "5"],
             ["colour", "11"],
@@ -267,6 +290,7 @@ DECLARED = {
             ("height", "length"),
         ],
         "options": "keel_border_options",
+        "results": None,
         "examples": [
             ["gray", "NULL", "3", "3"],
             ["gray", "NULL", "70", "70"],
@@ -280,6 +304,7 @@ DECLARED = {
             ("height", "length"),
         ],
         "options": "keel_border_options",
+        "results": None,
         "examples": [
             ["colour", "NULL", "15", "15"],
             ["gray", "large_disc", "31", "31"],
@@ -293,6 +318,7 @@ DECLARED = {
             ("height", "length"),
         ],
         "options": "keel_border_options",
+        "results": None,
         "examples": [
             ["gray", "disc", "15", "15"],
         ],
@@ -305,6 +331,7 @@ DECLARED = {
             ("height", "length"),
         ],
         "options": "keel_border_options",
+        "results": None,
         "examples": [
             ["gray", "cross", "3", "3"],
         ],
@@ -314,6 +341,7 @@ DECLARED = {
             ("source", "View"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray"],
         ],
@@ -324,6 +352,7 @@ DECLARED = {
             ("level", "Value"),
         ],
         "options": "keel_threshold_options",
+        "results": None,
         "examples": [
             ["gray", "0.5"],
         ],
@@ -333,6 +362,7 @@ DECLARED = {
             ("source", "View"),
         ],
         "options": "keel_threshold_options",
+        "results": None,
         "examples": [
             ["gray"],
         ],
@@ -345,6 +375,7 @@ DECLARED = {
             ("offset", "f64"),
         ],
         "options": "keel_threshold_options",
+        "results": None,
         "examples": [
             ["gray", "KEEL_ADAPTIVE_MEAN", "15", "0"],
         ],
@@ -357,6 +388,7 @@ DECLARED = {
             ("height", "i32"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["packed", "KEEL_MONO12P", "60", "40"],
         ],
@@ -367,6 +399,7 @@ DECLARED = {
             ("indices", "View"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["rising", "positions"],
         ],
@@ -378,6 +411,7 @@ DECLARED = {
             ("target", "Target"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["table", "positions", "rising"],
         ],
@@ -388,8 +422,149 @@ DECLARED = {
             ("limit", "i64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["table", "300"],
+        ],
+    },
+    "keel_lu": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": "keel_lu_arrays",
+        "examples": [
+            ["matrices"],
+        ],
+    },
+    "keel_determinant": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["matrices"],
+        ],
+    },
+    "keel_cholesky": {
+        "parameters": [
+            ("source", "View"),
+            ("side", "TriangleSide"),
+            ("status", "Option<View>"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["matrices", "KEEL_TRIANGLE_UPPER", "statuses"],
+        ],
+    },
+    "keel_qr": {
+        "parameters": [
+            ("source", "View"),
+            ("size", "FactorSize"),
+        ],
+        "options": None,
+        "results": "keel_qr_arrays",
+        "examples": [
+            ["tall", "KEEL_FACTOR_FULL"],
+        ],
+    },
+    "keel_matmul": {
+        "parameters": [
+            ("source", "View"),
+            ("other", "View"),
+        ],
+        "options": "keel_matmul_options",
+        "results": None,
+        "examples": [
+            ["matrices", "matrices", "other_form=KEEL_MATRIX_TRANSPOSED"],
+            ["patch", "patch", "source_form=KEEL_MATRIX_ADJOINT"],
+        ],
+    },
+    "keel_solve": {
+        "parameters": [
+            ("source", "View"),
+            ("right_sides", "View"),
+            ("status", "Option<View>"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["matrices", "matrices", "statuses"],
+            ["tall", "tall", "statuses"],
+        ],
+    },
+    "keel_inverse": {
+        "parameters": [
+            ("source", "View"),
+            ("status", "Option<View>"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["matrices", "statuses"],
+        ],
+    },
+    "keel_singular_values": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["coordinates"],
+        ],
+    },
+    "keel_svd": {
+        "parameters": [
+            ("source", "View"),
+            ("size", "FactorSize"),
+        ],
+        "options": None,
+        "results": "keel_svd_arrays",
+        "examples": [
+            ["tall", "KEEL_FACTOR_REDUCED"],
+        ],
+    },
+    "keel_hermitian_eigenvalues": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["matrices"],
+        ],
+    },
+    "keel_hermitian_eigen": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": "keel_hermitian_eigen_arrays",
+        "examples": [
+            ["matrices"],
+        ],
+    },
+    "keel_eigenvalues": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": None,
+        "examples": [
+            ["matrices"],
+        ],
+    },
+    "keel_eigen": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": None,
+        "results": "keel_eigen_arrays",
+        "examples": [
+            ["matrices"],
         ],
     },
     "keel_pad": {
@@ -399,6 +574,7 @@ DECLARED = {
             ("count", "length"),
         ],
         "options": "keel_pad_options",
+        "results": None,
         "examples": [
             ["gray", "widths", "4", "mode=KEEL_PAD_REFLECT"],
         ],
@@ -410,6 +586,7 @@ DECLARED = {
             ("count", "length"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "widths", "2"],
         ],
@@ -420,6 +597,7 @@ DECLARED = {
             ("axis", "i32"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "1"],
         ],
@@ -430,6 +608,7 @@ DECLARED = {
             ("other", "View"),
         ],
         "options": "keel_reduce_options",
+        "results": None,
         "examples": [
             ["coordinates", "coordinates", "axes=1"],
         ],
@@ -442,6 +621,7 @@ DECLARED = {
             ("high", "f64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["generator", "coordinates", "0.0", "1.0"],
         ],
@@ -454,6 +634,7 @@ DECLARED = {
             ("deviation", "f64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["generator", "coordinates", "0.0", "1.0"],
         ],
@@ -466,6 +647,7 @@ DECLARED = {
             ("high", "i64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["generator", "gray", "1", "6"],
         ],
@@ -476,6 +658,7 @@ DECLARED = {
             ("reduction", "Reduction"),
         ],
         "options": "keel_reduce_options",
+        "results": None,
         "examples": [
             ["gray", "KEEL_REDUCE_MEAN_AND_DEVIATION"],
             ["colour", "KEEL_REDUCE_MAX_POSITION", "axes=1"],
@@ -490,6 +673,7 @@ DECLARED = {
             ("mode", "PutMode"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["table", "positions", "rising", "0", "KEEL_PUT_ADD"],
         ],
@@ -500,6 +684,7 @@ DECLARED = {
             ("sorted", "View"),
         ],
         "options": "keel_search_options",
+        "results": None,
         "examples": [
             ["gray", "rising", "side=KEEL_SEARCH_RIGHT"],
         ],
@@ -512,6 +697,7 @@ DECLARED = {
             ("method", "QuantileMethod"),
         ],
         "options": "keel_reduce_options",
+        "results": None,
         "examples": [
             ["gray", "line", "5", "KEEL_QUANTILE_HAZEN", "axes=2"],
         ],
@@ -522,6 +708,7 @@ DECLARED = {
             ("members", "View"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "table"],
         ],
@@ -532,8 +719,19 @@ DECLARED = {
             ("members", "View"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "table"],
+        ],
+    },
+    "keel_unique": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": "keel_unique_options",
+        "results": "keel_unique_arrays",
+        "examples": [
+            ["table", "flags=3"],
         ],
     },
     "keel_convolve": {
@@ -541,10 +739,53 @@ DECLARED = {
             ("source", "View"),
             ("weights", "View"),
             ("extent", "ConvolutionExtent"),
+            ("method", "ConvolutionMethod"),
         ],
         "options": None,
+        "results": None,
         "examples": [
-            ["coordinates", "patch", "KEEL_CONVOLVE_SAME"],
+            ["coordinates", "patch", "KEEL_CONVOLVE_SAME", "KEEL_CONVOLVE_AUTOMATIC"],
+            ["coordinates", "patch", "KEEL_CONVOLVE_FULL", "KEEL_CONVOLVE_FFT"],
+        ],
+    },
+    "keel_fft": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": "keel_fft_options",
+        "results": None,
+        "examples": [
+            ["gray"],
+        ],
+    },
+    "keel_inverse_fft": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": "keel_fft_options",
+        "results": None,
+        "examples": [
+            ["colour", "axes=2"],
+        ],
+    },
+    "keel_real_fft": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": "keel_fft_options",
+        "results": None,
+        "examples": [
+            ["coordinates"],
+        ],
+    },
+    "keel_inverse_real_fft": {
+        "parameters": [
+            ("source", "View"),
+        ],
+        "options": "keel_fft_options",
+        "results": None,
+        "examples": [
+            ["coordinates"],
         ],
     },
     "keel_interpolate": {
@@ -553,6 +794,7 @@ DECLARED = {
             ("coordinates", "View"),
         ],
         "options": "keel_interpolate_options",
+        "results": None,
         "examples": [
             ["colour", "points", "interpolation=KEEL_INTERPOLATE_CUBIC"],
         ],
@@ -569,6 +811,7 @@ DECLARED = {
             ("dtype", "Option<DType>"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "line", "3", "poles", "2", "1", "0", "0"],
         ],
@@ -581,6 +824,7 @@ DECLARED = {
             ("axis", "i32"),
         ],
         "options": "keel_separable_options",
+        "results": None,
         "examples": [
             ["colour", "line", "5", "1"],
         ],
@@ -593,6 +837,7 @@ DECLARED = {
             ("truncate", "f64"),
         ],
         "options": "keel_separable_options",
+        "results": None,
         "examples": [
             ["gray", "line", "2", "0.0"],
         ],
@@ -603,6 +848,7 @@ DECLARED = {
             ("axis", "i32"),
         ],
         "options": "keel_sort_options",
+        "results": None,
         "examples": [
             ["gray", "1"],
         ],
@@ -613,6 +859,7 @@ DECLARED = {
             ("axis", "i32"),
         ],
         "options": "keel_sort_options",
+        "results": None,
         "examples": [
             ["gray", "0", "order=KEEL_SORT_DESCENDING"],
         ],
@@ -624,6 +871,7 @@ DECLARED = {
             ("diagonal", "i64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "KEEL_TRIANGLE_UPPER", "1"],
         ],
@@ -634,6 +882,7 @@ DECLARED = {
             ("diagonal", "i64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["gray", "2"],
         ],
@@ -644,6 +893,7 @@ DECLARED = {
             ("diagonal", "i64"),
         ],
         "options": None,
+        "results": None,
         "examples": [
             ["table", "1"],
         ],

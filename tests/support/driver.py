@@ -7,6 +7,7 @@ import numpy as np
 from .abi import IS_WINDOWS
 
 LEDGER = ["streams", "events", "modules", "pools", "allocations", "registrations", "graphs", "retains", "violations"]
+LEDGER += ["library_objects"]
 
 
 class Driver:

@@ -5,7 +5,7 @@ import ctypes as c
 import numpy as np
 
 from .abi import K, keel, struct, to_c, types
-from .client import CODES, argument
+from .client import CODES, Array, argument
 from .declared import DECLARED
 
 
@@ -18,13 +18,20 @@ def options_for(kind, fields):
 
 
 def operate(gpu, name, *arguments, into=0, **options):
-    """keel_<name>, which returns its result or its target. NumPy arguments go as pointers to their elements."""
+    """keel_<name>, which returns its result or its target. NumPy arguments go as pointers to their elements.
+
+    Several results, and their destinations, are dictionaries.
+    """
     row, function = DECLARED[f"keel_{name}"], getattr(keel, name)
     kept = [np.ascontiguousarray(value) if isinstance(value, np.ndarray) else value for value in arguments]
     arguments = [value.ctypes.data if isinstance(value, np.ndarray) else value for value in kept]
     if row["options"]:
         kind = row["options"].removeprefix("keel_").removesuffix("_options")
         arguments.append(options_for(kind, options) if options else None)
+    if row["results"]:
+        results = types[row["results"]]()
+        function(gpu.handle, *arguments, c.byref(type(results)(**into)) if into else None, results)
+        return {member: Array(getattr(results, member)) for member, _ in results._fields_}
     kinds = [kind for _, kind in row["parameters"]]
     if "Target" not in kinds:
         return gpu.make(function, *arguments, into)
@@ -54,13 +61,6 @@ def components(gpu, mask, into=None, **options):
     results = types["keel_components"]()
     destinations = into and c.byref(types["keel_components"](**into))
     keel.image_components(gpu.handle, mask, options_for("components", options), destinations, results)
-    return results
-
-
-def unique(gpu, source, into=None, **options):
-    results = types["keel_unique_arrays"]()
-    destinations = into and c.byref(types["keel_unique_arrays"](**into))
-    keel.unique(gpu.handle, source, options_for("unique", options), destinations, results)
     return results
 
 

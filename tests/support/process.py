@@ -21,6 +21,7 @@ def environment_for(target):
     environment = {"KEEL_DEVICE": device_for(target)}
     if target == "standin":
         environment["LD_LIBRARY_PATH"] = f"{BUILD / 'standin'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        environment["KEEL_CUDA_LIBRARIES"] = str(BUILD / "standin/libraries")
     return environment
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from .abi import K
+from .abi import K, keel, types
 from .client import Array, argument
 from .declared import DECLARED
 from .images import noise
-from .ops import components, evaluate, image, operate, reduce, unique
+from .ops import components, evaluate, image, operate, reduce
 
 SIZE = (40, 60)
 TILT = np.array([[1, 0.1, 2], [0, 0.9, 1], [0.001, 0, 1]])
@@ -33,6 +33,9 @@ def sample_arrays(dtype):
         "positions": np.random.default_rng(0).permutation(256),
         "patch": noise("f4", (3, 4)),
         "points": noise("f4", (2, 50)) * 45,
+        "matrices": (noise("f4", (2, 5, 5)) + 5 * np.eye(5)).astype("f4"),
+        "tall": noise("f4", (2, 9, 3)),
+        "statuses": np.zeros(2, "i4"),
         "generator": np.array([7, 0], "u8"),
     }
 
@@ -44,6 +47,8 @@ class Example:
     arguments: dict
     kinds: dict
     options: dict
+    # Of several results, the one that this gives.
+    result: str | None
 
     def named(self, *kinds):
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -62,7 +67,12 @@ class Example:
         return replace(self, arguments=arguments, options=self.options | values)
 
     def run(self, gpu, into=0):
-        return operate(gpu, self.name, *self.arguments.values(), into=into, **self.options)
+        if not self.result:
+            return operate(gpu, self.name, *self.arguments.values(), into=into, **self.options)
+        results = operate(gpu, self.name, *self.arguments.values(), into={self.result: into}, **self.options)
+        for other in results.keys() - {self.result}:
+            keel.release(results[other])
+        return results[self.result]
 
 
 def examples(gpu, dtype="u1"):
@@ -75,12 +85,17 @@ def examples(gpu, dtype="u1"):
         number = getattr(K, text[5:]) if text.startswith("KEEL_") else float(text) if "." in text else int(text)
         return argument(number) if kind in ("Scalar", "Value") else number
 
-    def parse(name, kinds, texts):
+    def parse(name, kinds, texts, result):
         arguments = {parameter: value_of(text, kinds[parameter]) for parameter, text in zip(kinds, texts, strict=False)}
         options = {key: value_of(text) for key, text in (option.split("=") for option in texts[len(kinds) :])}
-        return Example(name.removeprefix("keel_"), arguments, kinds, options)
+        return Example(name.removeprefix("keel_"), arguments, kinds, options, result)
 
-    return [parse(name, dict(row["parameters"]), texts) for name, row in DECLARED.items() for texts in row["examples"]]
+    return [
+        parse(name, dict(row["parameters"]), texts, result)
+        for name, row in DECLARED.items()
+        for texts in row["examples"]
+        for result, _ in (types[row["results"]]._fields_ if row["results"] else [(None, None)])
+    ]
 
 
 def run_all(gpu, listed):
@@ -96,7 +111,7 @@ def run_on_large_arrays(gpu):
     results += [reduce(gpu, gpu.reshape(numbers, (75_000, 4)), "sum", (1,)), operate(gpu, "find", numbers, 9)]
     results += [image(gpu, "otsu_level", deep), gpu.copy(deep, gpu.empty("u2", (512, 512), "F"))]
     results += [evaluate(gpu, "a - b + k", "f4", a=deep, b=gpu.permute(deep, [1, 0]), k=2)]
-    results += [operate(gpu, "sort", numbers, 0), reduce(gpu, numbers, "median"), Array(unique(gpu, numbers).values)]
+    results += [operate(gpu, "sort", numbers, 0), reduce(gpu, numbers, "median"), operate(gpu, "unique", numbers)["count"]]
     results += [operate(gpu, "correlate_axis", deep, LISTS["line"], 5, 0)]
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 

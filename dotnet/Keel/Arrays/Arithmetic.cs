@@ -33,14 +33,14 @@ public readonly record struct ReduceOptions
             dtype = Elements.CodeOf<TResult>(),
             flags = (KeepAxes ? KEEL_KEEP_AXES : 0) | (SkipNaN ? KEEL_SKIP_NAN : 0) | (IsSample ? KEEL_SAMPLE_DEVIATION : 0),
         };
-        return native with { axes = AxisBits(this, source) };
+        return native with { axes = AxisBits(Axes, source) };
     }
 
-    private static uint AxisBits(ReduceOptions options, DeviceArray source)
+    internal static uint AxisBits(IReadOnlyList<int>? axes, DeviceArray source)
     {
         uint bits = 0;
-        foreach (int axis in options.Axes ?? [])
-            bits |= axis >= 0 && axis < source.Rank ? 1u << axis : throw new ArgumentOutOfRangeException(nameof(options), axis, $"{source} has no such axis.");
+        foreach (int axis in axes ?? [])
+            bits |= axis >= 0 && axis < source.Rank ? 1u << axis : throw new ArgumentOutOfRangeException("options", axis, $"{source} has no such axis.");
         return bits;
     }
 }

@@ -99,6 +99,14 @@ namespace Keel.Interop
         internal const int KEEL_INTERPOLATE_NEAREST = 1;
         internal const int KEEL_INTERPOLATE_AREA = 2;
         internal const int KEEL_INTERPOLATE_CUBIC = 3;
+        internal const int KEEL_FACTOR_REDUCED = 0;
+        internal const int KEEL_FACTOR_FULL = 1;
+        internal const int KEEL_MATRIX_PLAIN = 0;
+        internal const int KEEL_MATRIX_TRANSPOSED = 1;
+        internal const int KEEL_MATRIX_ADJOINT = 2;
+        internal const int KEEL_MATRIX_CONJUGATED = 3;
+        internal const int KEEL_PRECISION_FULL = 0;
+        internal const int KEEL_PRECISION_TF32 = 1;
         internal const int KEEL_PAD_DEFAULT = 0;
         internal const int KEEL_PAD_CONSTANT = 1;
         internal const int KEEL_PAD_REPLICATE = 2;
@@ -134,6 +142,12 @@ namespace Keel.Interop
         internal const int KEEL_CONVOLVE_FULL = 0;
         internal const int KEEL_CONVOLVE_SAME = 1;
         internal const int KEEL_CONVOLVE_VALID = 2;
+        internal const int KEEL_CONVOLVE_AUTOMATIC = 0;
+        internal const int KEEL_CONVOLVE_DIRECT = 1;
+        internal const int KEEL_CONVOLVE_FFT = 2;
+        internal const int KEEL_FFT_BACKWARD = 0;
+        internal const int KEEL_FFT_ORTHONORMAL = 1;
+        internal const int KEEL_FFT_FORWARD = 2;
         internal const int KEEL_SORT_ASCENDING = 0;
         internal const int KEEL_SORT_DESCENDING = 1;
         internal const int KEEL_TRIANGLE_UPPER = 1;
@@ -145,6 +159,8 @@ namespace Keel.Interop
         internal const uint KEEL_INVERSE_MAP = 1;
         internal const uint KEEL_SWAP_RED_AND_BLUE = 1;
         internal const uint KEEL_CORRELATE = 1;
+        internal const uint KEEL_MATRIX_ILL_CONDITIONED = 1;
+        internal const uint KEEL_MATRIX_SINGULAR = 2;
         internal const uint KEEL_KEEP_AXES = 1;
         internal const uint KEEL_SKIP_NAN = 2;
         internal const uint KEEL_SAMPLE_DEVIATION = 4;
@@ -179,6 +195,8 @@ namespace Keel.Interop
         internal const int KEEL_ERROR_FORKED = 14;
         internal const int KEEL_ERROR_INTERNAL = 15;
         internal const int KEEL_ERROR_TIMEOUT = 16;
+        internal const int KEEL_ERROR_NO_LIBRARY = 17;
+        internal const int KEEL_ERROR_SINGULAR = 18;
         internal const int KEEL_ADDRESS_CLAMP = 0;
         internal const int KEEL_ADDRESS_WRAP = 1;
         internal const int KEEL_ADDRESS_MIRROR = 2;
@@ -499,6 +517,45 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_find(ulong client, ulong source, long limit, ulong destination, ulong* result);
 
+        [DllImport(__DllName, EntryPoint = "keel_lu", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_lu(ulong client, ulong source, keel_lu_arrays* destinations, keel_lu_arrays* results);
+
+        [DllImport(__DllName, EntryPoint = "keel_determinant", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_determinant(ulong client, ulong source, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_cholesky", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_cholesky(ulong client, ulong source, int side, ulong status, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_qr", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_qr(ulong client, ulong source, int size, keel_qr_arrays* destinations, keel_qr_arrays* results);
+
+        [DllImport(__DllName, EntryPoint = "keel_matmul", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_matmul(ulong client, ulong source, ulong other, keel_matmul_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_solve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_solve(ulong client, ulong source, ulong right_sides, ulong status, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_inverse", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_inverse(ulong client, ulong source, ulong status, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_singular_values", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_singular_values(ulong client, ulong source, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_svd", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_svd(ulong client, ulong source, int size, keel_svd_arrays* destinations, keel_svd_arrays* results);
+
+        [DllImport(__DllName, EntryPoint = "keel_hermitian_eigenvalues", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_hermitian_eigenvalues(ulong client, ulong source, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_hermitian_eigen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_hermitian_eigen(ulong client, ulong source, keel_hermitian_eigen_arrays* destinations, keel_hermitian_eigen_arrays* results);
+
+        [DllImport(__DllName, EntryPoint = "keel_eigenvalues", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_eigenvalues(ulong client, ulong source, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_eigen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_eigen(ulong client, ulong source, keel_eigen_arrays* destinations, keel_eigen_arrays* results);
+
         [DllImport(__DllName, EntryPoint = "keel_pad", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_pad(ulong client, ulong source, long* widths, int count, keel_pad_options* options, ulong destination, ulong* result);
 
@@ -538,8 +595,23 @@ namespace Keel.Interop
         [DllImport(__DllName, EntryPoint = "keel_index_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_index_in(ulong client, ulong source, ulong members, ulong destination, ulong* result);
 
+        [DllImport(__DllName, EntryPoint = "keel_unique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_unique(ulong client, ulong source, keel_unique_options* options, keel_unique_arrays* destinations, keel_unique_arrays* results);
+
         [DllImport(__DllName, EntryPoint = "keel_convolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_convolve(ulong client, ulong source, ulong weights, int extent, ulong destination, ulong* result);
+        internal static extern int keel_convolve(ulong client, ulong source, ulong weights, int extent, int method, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_fft", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fft(ulong client, ulong source, keel_fft_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_inverse_fft", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_inverse_fft(ulong client, ulong source, keel_fft_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_real_fft", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_real_fft(ulong client, ulong source, keel_fft_options* options, ulong destination, ulong* result);
+
+        [DllImport(__DllName, EntryPoint = "keel_inverse_real_fft", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_inverse_real_fft(ulong client, ulong source, keel_fft_options* options, ulong destination, ulong* result);
 
         [DllImport(__DllName, EntryPoint = "keel_interpolate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_interpolate(ulong client, ulong source, ulong coordinates, keel_interpolate_options* options, ulong destination, ulong* result);
@@ -705,9 +777,6 @@ namespace Keel.Interop
 
         [DllImport(__DllName, EntryPoint = "keel_pinned_register", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_pinned_register(ulong client, void* data, nuint bytes, ulong* pinned);
-
-        [DllImport(__DllName, EntryPoint = "keel_unique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_unique(ulong client, ulong source, keel_unique_options* options, keel_unique_arrays* destinations, keel_unique_arrays* results);
 
         [DllImport(__DllName, EntryPoint = "keel_workspace_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_workspace_create(ulong client, byte* name, keel_workspace_options* options);
@@ -1027,6 +1096,15 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_matmul_options
+    {
+        public uint size;
+        public int source_form;
+        public int other_form;
+        public int precision;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_pad_options
     {
         public uint size;
@@ -1058,6 +1136,18 @@ namespace Keel.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_fft_options
+    {
+        public uint size;
+        public uint axes;
+        public int scaling;
+        public int dtype;
+        public int order;
+        public uint reserved;
+        public fixed long lengths[8];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct keel_interpolate_options
     {
         public uint size;
@@ -1082,6 +1172,52 @@ namespace Keel.Interop
     {
         public uint size;
         public int order;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_lu_arrays
+    {
+        public ulong lower;
+        public ulong upper;
+        public ulong rows;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_qr_arrays
+    {
+        public ulong q;
+        public ulong r;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_svd_arrays
+    {
+        public ulong u;
+        public ulong values;
+        public ulong vh;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_hermitian_eigen_arrays
+    {
+        public ulong values;
+        public ulong vectors;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_eigen_arrays
+    {
+        public ulong values;
+        public ulong vectors;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct keel_unique_arrays
+    {
+        public ulong count;
+        public ulong values;
+        public ulong positions;
+        public ulong inverse;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1156,15 +1292,6 @@ namespace Keel.Interop
         public int rank;
         public fixed long shape[8];
         public fixed long strides[8];
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct keel_unique_arrays
-    {
-        public ulong count;
-        public ulong values;
-        public ulong positions;
-        public ulong inverse;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -23,6 +23,8 @@ public class KeelException : Exception
         KeelStatus.ContextLost => new KeelContextLostException(message),
         KeelStatus.Busy => new KeelBusyException(message),
         KeelStatus.Timeout => new KeelTimeoutException(message),
+        KeelStatus.NoLibrary => new KeelNoLibraryException(message),
+        KeelStatus.Singular => new KeelSingularException(message),
         _ => new KeelException(status, message),
     };
 }
@@ -68,3 +70,9 @@ public sealed class KeelBusyException(string message) : KeelException(KeelStatus
 
 /// <inheritdoc cref="KeelStatus.Timeout"/>
 public sealed class KeelTimeoutException(string message) : KeelException(KeelStatus.Timeout, message);
+
+/// <inheritdoc cref="KeelStatus.NoLibrary"/>
+public sealed class KeelNoLibraryException(string message) : KeelException(KeelStatus.NoLibrary, message);
+
+/// <inheritdoc cref="KeelStatus.Singular"/>
+public sealed class KeelSingularException(string message) : KeelException(KeelStatus.Singular, message);

@@ -37,4 +37,8 @@ public enum KeelStatus
     Internal = KEEL_ERROR_INTERNAL,
     /// <summary>The time that was allowed ran out.</summary>
     Timeout = KEEL_ERROR_TIMEOUT,
+    /// <summary>cuFFT, cuBLAS or cuSOLVER is needed, and is missing or too old.</summary>
+    NoLibrary = KEEL_ERROR_NO_LIBRARY,
+    /// <summary>A matrix is singular, or nearly so, or is not positive definite.</summary>
+    Singular = KEEL_ERROR_SINGULAR,
 }

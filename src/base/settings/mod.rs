@@ -28,6 +28,7 @@ pub static CACHE_LIMIT: Setting<Option<u64>> = setting("cache_limit", || "1GiB".
 pub static BUNDLE: Setting<Vec<PathBuf>> = setting("bundle", String::new, parse::paths);
 pub static KERNEL_LIST: Setting<Option<PathBuf>> = setting("kernel_list", String::new, parse::path);
 pub static NVRTC: Setting<Option<PathBuf>> = setting("nvrtc", String::new, parse::library);
+pub static CUDA_LIBRARIES: Setting<Vec<PathBuf>> = setting("cuda_libraries", String::new, parse::paths);
 pub static FORCE_PTX: Setting<Option<u32>> = setting("force_ptx", String::new, parse::architecture);
 pub static NVCC: Setting<Option<PathBuf>> = setting("nvcc", String::new, parse::library);
 pub static CXX: Setting<Option<PathBuf>> = setting("cxx", String::new, parse::program);
@@ -46,6 +47,7 @@ static ALL: &[&(dyn Untyped + Sync)] = &[
     &BUNDLE,
     &KERNEL_LIST,
     &NVRTC,
+    &CUDA_LIBRARIES,
     &FORCE_PTX,
     &NVCC,
     &CXX,
@@ -162,7 +164,8 @@ pub fn set(name: &str, value: Option<&str>) -> Result {
 /// Reports a mistyped variable at once, not when it is first needed, and fixes where relative paths start from.
 pub fn check_environment() -> Result {
     // What is wrong with one of these matters only to the calls that need it.
-    let _ = (CACHE_DIR.get(), KERNEL_LIST.get(), NVRTC.get(), NVCC.get(), CXX.get(), WORKER.get());
+    let _ =
+        (CACHE_DIR.get(), KERNEL_LIST.get(), NVRTC.get(), CUDA_LIBRARIES.get(), NVCC.get(), CXX.get(), WORKER.get());
     LINGER_MS.get()?;
     LOG.get()?;
     FORCE_PTX.get()?;

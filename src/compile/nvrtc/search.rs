@@ -4,12 +4,10 @@ use super::library::Library;
 use super::{Nvrtc, places};
 use crate::base::{Result, error, process, settings};
 use crate::compile::bundle::Architecture;
+use crate::compile::toolkit::{OLDEST_FOR_13, SYSTEM};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
-
-/// NVRTC 13 compiles for none before this.
-const OLDEST_FOR_13: u32 = 75;
 
 /// Gives each version once, best first.
 pub struct Search {
@@ -45,7 +43,7 @@ impl Search {
                 true => (12, "nvidia-cuda-nvrtc-cu12", "Keel.Nvrtc12"),
                 false => (13, "\"nvidia-cuda-nvrtc==13.*\"", "Keel.Nvrtc"),
             };
-            let (version, system) = (env!("CARGO_PKG_VERSION"), places::SYSTEM);
+            let (version, system) = (env!("CARGO_PKG_VERSION"), SYSTEM);
             let scope = if self.is_chosen { "KEEL_NVRTC is set, so Keel tried only" } else { "Keel tried" };
             let describe = |(place, why): &(PathBuf, Option<String>)| format!("{}: {}", place.display(), why.as_deref().unwrap_or("not there"));
             error!(

@@ -2,12 +2,14 @@
 
 mod fibers;
 mod module;
+mod routines;
 mod runner;
 mod texture;
 
+use super::routine::Routine;
 use super::{
-    Address, Allocation, Block, Capabilities, Command, Device, Event, ForeignStream, Module, Pin, Properties, Stream,
-    Texture, TextureForm, own,
+    Address, Allocation, Block, Capabilities, Command, Device, Event, ForeignStream, Module, Pin, Places, Properties,
+    Stream, Texture, TextureForm, own,
 };
 use crate::base::DeviceName;
 use crate::base::{Pages, Result, ensure, os, threads};
@@ -168,6 +170,7 @@ impl Stream for CpuStream {
                     [a, b, c, d] => fill(to, u32::from_ne_bytes([a, b, c, d]), count),
                     _ => unreachable!("a pattern has 1, 2 or 4 bytes"),
                 },
+                Command::Routine { routine, ref operands } => routines::run(routine, operands)?,
                 Command::Launch { function, shape, arguments, .. } => {
                     self.0.runner.run(own(function), shape, arguments)?
                 }
@@ -178,6 +181,10 @@ impl Stream for CpuStream {
 
     unsafe fn create_texture(&self, form: &TextureForm, texels: Address) -> Result<Box<dyn Texture>> {
         Ok(Box::new(texture::Sampler::new(form, texels)))
+    }
+
+    fn plan(&self, routine: &Routine, _places: &dyn Fn() -> Result<Places>) -> Result<usize> {
+        Ok(routines::work_bytes(routine))
     }
 
     fn record(&self, _timed: bool) -> Result<Box<dyn Event>> {

@@ -3,13 +3,14 @@
 //! The driver's ways of waiting for a whole context invalidate any neighbour's stream capture, so Keel keeps a list of
 //! its streams and asks those. The driver also waits for every kernel on the GPU before it unloads a module. So a
 //! released module is only retired, and goes at the next load, which waits in the same way, or when memory is wanted.
+//! The same goes for the plans and handles of the libraries.
 
 use super::capture::is_capturing;
 use super::context::Context;
-use super::driver::{Code, Raw, call};
+use super::driver::{Code, Driver, Raw};
 use super::event::CudaEvent;
 use crate::base::Result;
-use cudarc::driver::sys::{CUmodule, CUstream};
+use cudarc::driver::sys::CUstream;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -21,8 +22,11 @@ const MAX_RETIRED: usize = 256;
 pub struct Activity {
     /// By address.
     streams: BTreeMap<usize, Raw<CUstream>>,
-    pub retired: Vec<Raw<CUmodule>>,
+    pub retired: Vec<Retired>,
 }
+
+/// Destroys a module, or a plan or handle of a library, once all of its work has finished.
+pub type Retired = Box<dyn Fn(&Driver) -> Result + Send>;
 
 impl Context {
     pub fn note_stream(&self, stream: Raw<CUstream>, generation: u64) {
@@ -34,9 +38,9 @@ impl Context {
         self.change_activity(generation, |activity| activity.streams.remove(&stream.0.addr()));
     }
 
-    /// Launches of it may still be queued, but no more may be submitted.
-    pub fn retire(&self, module: Raw<CUmodule>, generation: u64) {
-        self.change_activity(generation, |activity| activity.retired.push(module));
+    /// The object's work may still be queued, but no more may be submitted.
+    pub fn retire(&self, generation: u64, destroy: Retired) {
+        self.change_activity(generation, |activity| activity.retired.push(destroy));
     }
 
     /// Whether any of Keel's streams has work that has not finished.
@@ -56,7 +60,7 @@ impl Context {
         Ok(false)
     }
 
-    /// Waits for all that is on Keel's streams now, and then unloads the modules that were retired before.
+    /// Waits for all that is on Keel's streams now, and then destroys what was retired before.
     pub fn settle(self: &Arc<Self>) -> Result {
         let current = self.enter()?;
         let mut activity = self.activity.lock();
@@ -74,26 +78,18 @@ impl Context {
         let retired = if knows_all { std::mem::take(&mut activity.retired) } else { Vec::new() };
         drop(activity);
         let waited = ends.iter().try_for_each(CudaEvent::wait);
-        for module in retired {
+        for destroy in retired {
             match waited {
-                // SAFETY: every launch of it has finished, and nothing else holds it.
-                Ok(()) => unsafe { self.unload(module, current.generation) },
-                Err(_) => self.retire(module, current.generation),
+                Ok(()) => self.clean_up(current.generation, destroy),
+                Err(_) => self.retire(current.generation, destroy),
             }
         }
         waited
     }
 
-    /// Unloads the retired modules, unless that would wait for a client and can be put off.
+    /// Destroys what is retired, unless that would wait for a client and can be put off.
     pub fn unload_retired_if_quiet(self: &Arc<Self>) -> Result {
         let retired = self.activity.lock().retired.len();
         if retired >= MAX_RETIRED || (retired > 0 && !self.is_busy()?) { self.settle() } else { Ok(()) }
-    }
-
-    /// # Safety
-    /// The module must be of that generation, with no launch under way or to come.
-    pub unsafe fn unload(&self, module: Raw<CUmodule>, generation: u64) {
-        // SAFETY: the caller's promise.
-        self.clean_up(generation, |driver| unsafe { call!(driver, cuModuleUnload(module.0)) });
     }
 }

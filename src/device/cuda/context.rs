@@ -189,9 +189,9 @@ impl Drop for Context {
         let events: Vec<_> = std::mem::take(self.spare_events.get_mut()).into_iter().flatten().collect();
         let generation = *self.generation.get_mut();
         events.into_iter().for_each(|event| self.destroy_event(event, generation));
-        for module in std::mem::take(&mut self.activity.get_mut().retired) {
-            // SAFETY: every stream holds the context, and waited for its work when it was dropped.
-            unsafe { self.unload(module, generation) };
+        // Every stream holds the context, and waited for its work when it was dropped.
+        for destroy in std::mem::take(&mut self.activity.get_mut().retired) {
+            self.clean_up(generation, destroy);
         }
         let _relaxed = persist(|| Relaxed::enter(self.driver));
         // SAFETY: this gives back the one reference that `retain` took.

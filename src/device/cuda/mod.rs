@@ -7,12 +7,14 @@ mod driver;
 mod event;
 mod graph;
 mod heap;
+mod libraries;
 mod module;
 mod spare;
 mod stream;
 mod texture;
 
 pub use driver::AFTER_A_FAULT;
+pub use libraries::{Places, describe as describe_libraries};
 
 use super::{Address, Allocation, Capabilities, Command, Device, Graph, Module, Pin, Properties, Stream};
 use crate::base::DeviceName;
@@ -22,6 +24,7 @@ use context::Context;
 use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUdevice_attribute::*, CUpointer_attribute::*};
 use driver::{Code, Driver, Presence, Raw, call};
 use heap::Heap;
+use libraries::Libraries;
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
@@ -133,6 +136,7 @@ impl Gpu {
 pub struct CudaDevice {
     properties: Properties,
     heap: Arc<Heap>,
+    libraries: Arc<Libraries>,
 }
 
 impl CudaDevice {
@@ -142,7 +146,8 @@ impl CudaDevice {
         let has_pools = gpu.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
         let context = Context::retain(gpu.driver, gpu.device)
             .map_err(|error| error.about(format_args!("cannot open cuda:{ordinal}")))?;
-        Ok(Self { heap: Arc::new(Heap::new(Arc::new(context), has_pools, properties.memory_bytes)), properties })
+        let heap = Arc::new(Heap::new(Arc::new(context), has_pools, properties.memory_bytes));
+        Ok(Self { libraries: Arc::new(Libraries::new(heap.context.clone(), properties.target)), heap, properties })
     }
 
     fn context(&self) -> &Arc<Context> {
@@ -177,6 +182,7 @@ impl Device for CudaDevice {
     }
 
     fn unload_released(&self) -> Result {
+        self.libraries.empty();
         let has_retired = !self.context().activity.lock().retired.is_empty();
         if has_retired { self.context().settle() } else { Ok(()) }
     }
@@ -196,7 +202,7 @@ impl Device for CudaDevice {
     }
 
     fn create_stream(&self) -> Result<Box<dyn Stream>> {
-        Ok(Box::new(stream::CudaStream::new(&self.heap, self.properties.is_wddm)?))
+        Ok(Box::new(stream::CudaStream::new(&self.heap, &self.libraries, self.properties.is_wddm)?))
     }
 
     fn load(&self, code: &[u8]) -> Result<Box<dyn Module>> {

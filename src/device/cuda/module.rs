@@ -1,7 +1,7 @@
 //! Loaded GPU code.
 
 use super::context::Context;
-use super::driver::{Code, Raw, call};
+use super::driver::{Code, Driver, Raw, call};
 use crate::base::{Error, Result, error};
 use crate::compile::binary::Inspect;
 use crate::device::{Address, Function, FunctionLimits, Module};
@@ -145,7 +145,10 @@ impl Inspect for CudaModule {
 
 impl Drop for CudaModule {
     fn drop(&mut self) {
-        self.context.retire(self.raw, self.generation);
+        let module = self.raw;
+        // SAFETY: it is called in the module's generation, when every launch has finished.
+        let unload = move |driver: &Driver| unsafe { call!(driver, cuModuleUnload({ module }.0)) };
+        self.context.retire(self.generation, Box::new(unload));
     }
 }
 

@@ -6,11 +6,14 @@ use super::driver::{Raw, call};
 use super::event::CudaEvent;
 use super::graph::CudaGraph;
 use super::heap::Heap;
+use super::libraries::{Libraries, Places, Session};
 use super::module::CudaFunction;
 use super::texture::CudaTexture;
-use crate::base::{Likely, Result};
+use crate::base::{Error, Likely, Result, Status};
+use crate::device::routine::Routine;
 use crate::device::{Address, Block, Command, Event, ForeignStream, LaunchShape, Stream, Texture, TextureForm, own};
 use cudarc::driver::sys::{self, CUstream, CUstream_flags};
+use parking_lot::Mutex;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
@@ -25,17 +28,19 @@ pub struct CudaStream {
     generation: u64,
     /// Whether the driver holds its work back until it is flushed.
     is_batched: bool,
+    libraries: Mutex<Session>,
 }
 
 impl CudaStream {
-    pub fn new(heap: &Arc<Heap>, is_batched: bool) -> Result<Self> {
+    pub fn new(heap: &Arc<Heap>, libraries: &Arc<Libraries>, is_batched: bool) -> Result<Self> {
         let current = heap.context.enter()?;
         let mut raw = ptr::null_mut();
         // Non-blocking, so that a neighbour's default stream and ours never wait for each other.
         // SAFETY: the context is current.
         unsafe { call!(heap.context.driver, cuStreamCreate(&mut raw, CUstream_flags::CU_STREAM_NON_BLOCKING as u32)) }?;
         heap.context.note_stream(Raw(raw), current.generation);
-        Ok(Self { heap: heap.clone(), raw: Raw(raw), generation: current.generation, is_batched })
+        let libraries = Session::new(libraries.clone(), Raw(raw), current.generation).into();
+        Ok(Self { heap: heap.clone(), raw: Raw(raw), generation: current.generation, is_batched, libraries })
     }
 
     fn context(&self) -> &Arc<Context> {
@@ -60,7 +65,7 @@ impl CudaStream {
     /// # Safety
     /// The context must be current, and the memory that the command names valid until it has run.
     #[inline(never)]
-    unsafe fn copy_fill_or_replay(&self, command: &Command) -> Result {
+    unsafe fn submit_other(&self, command: &Command) -> Result {
         let (driver, stream) = (self.context().driver, self.raw.0);
         let _relaxed = Relaxed::enter(driver)?;
         // SAFETY: the stream is live; the rest is the caller's promise.
@@ -82,9 +87,19 @@ impl CudaStream {
                     _ => unreachable!("a pattern has 1, 2 or 4 bytes"),
                 },
                 Command::Replay { graph } => call!(driver, cuGraphLaunch(own::<CudaGraph>(graph).ready.0, stream)),
+                Command::Routine { routine, ref operands } => {
+                    self.libraries.lock().run(routine, operands).map_err(|error| self.fault_behind(error))
+                }
                 Command::Launch { .. } => unreachable!("a launch takes the short way"),
             }
         }
+    }
+
+    /// After a kernel's fault, a library only says that it has failed.
+    #[cold]
+    fn fault_behind(&self, error: Error) -> Error {
+        let fault = self.context().is_busy().err().filter(|fault| fault.status == Status::KernelFault);
+        fault.unwrap_or(error)
     }
 
     /// # Safety
@@ -151,7 +166,7 @@ impl Stream for CudaStream {
         // SAFETY: the context is current, and the caller vouches for the memory.
         unsafe {
             let Command::Launch { function, shape, arguments, follows_by_itself, .. } = *command else {
-                return self.copy_fill_or_replay(command);
+                return self.submit_other(command);
             };
             let function: &CudaFunction = own(function);
             self.launch(function, shape, arguments, follows_by_itself && function.can_wait_for_previous)
@@ -162,6 +177,12 @@ impl Stream for CudaStream {
         let _current = self.context().enter_for(self.generation)?;
         // SAFETY: as in `allocate`, with the caller's promise.
         Ok(Box::new(unsafe { CudaTexture::new(self.context(), self.generation, self.raw.0, form, texels) }?))
+    }
+
+    fn plan(&self, routine: &Routine, places: &dyn Fn() -> Result<Places>) -> Result<usize> {
+        let _current = self.context().enter_for(self.generation)?;
+        // SAFETY: the context is current, and the stream is of its generation.
+        unsafe { self.libraries.lock().plan(routine, places) }.map_err(|error| self.fault_behind(error))
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn Event>> {
@@ -195,10 +216,11 @@ impl Stream for CudaStream {
 
 impl Drop for CudaStream {
     fn drop(&mut self) {
-        let (context, stream) = (self.context(), self.raw.0);
+        let (context, stream) = (&self.heap.context, self.raw.0);
         // The pool gives back only memory whose free it has seen finish, hence the wait.
         // SAFETY: the stream is of that generation.
         context.clean_up(self.generation, |driver| unsafe { call!(driver, cuStreamSynchronize(stream)) });
+        self.libraries.get_mut().end();
         context.forget_stream(self.raw, self.generation);
         // SAFETY: as above, and it is not used again.
         context.clean_up(self.generation, |driver| unsafe { call!(driver, cuStreamDestroy_v2(stream)) });

@@ -34,6 +34,8 @@ pub struct Lane {
 pub enum Kernels {
     One(Arc<Image>),
     Graph(Arc<[Arc<Image>]>),
+    /// A library's, which count as one.
+    Routine(&'static str),
 }
 
 struct Launch {
@@ -44,12 +46,12 @@ struct Launch {
 }
 
 impl Kernels {
-    fn names(&self) -> impl Iterator<Item = String> {
-        let images = match self {
-            Self::One(image) => std::slice::from_ref(image),
-            Self::Graph(images) => images,
-        };
-        images.iter().map(|image| image.name.clone())
+    fn names(&self) -> Vec<String> {
+        match self {
+            Self::One(image) => vec![image.name.clone()],
+            Self::Graph(images) => images.iter().map(|image| image.name.clone()).collect(),
+            Self::Routine(name) => vec![(*name).into()],
+        }
     }
 }
 

@@ -79,6 +79,9 @@ pub fn translate<'a>(command: &Command<'a>) -> Result<(Work<'a>, Option<Kernels>
             let work = Work::Launch { function: function.id, shape: *shape, arguments, follows_by_itself };
             (work, program.map(|program| Kernels::One(program.image.clone())))
         }
+        Command::Routine { routine, operands } => {
+            (Work::Routine { routine: *routine, operands }, Some(Kernels::Routine(routine.name())))
+        }
         Command::Replay { graph } => {
             let graph: &RemoteGraph = own(graph);
             graph.link.status.check_alive()?;

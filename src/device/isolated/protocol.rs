@@ -3,11 +3,12 @@
 //! A kernel on `isolated:cpu` can overwrite anything in the worker, so the host trusts none of what it reads.
 
 use crate::base::{Error, Result, error};
-use crate::device::{Address, Block, LaunchShape, Properties, TextureForm};
+use crate::device::routine::{Operands, Routine};
+use crate::device::{Address, Block, LaunchShape, Places, Properties, TextureForm};
 use serde::{Deserialize, Serialize};
 
 /// Both sides must agree on it. The number goes up with any change to this file or to the board.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
 
 /// Names a lane, shared pages or an object in the worker. The host chooses it.
 pub type Id = u64;
@@ -92,6 +93,10 @@ pub enum Work<'a> {
         arguments: &'a [u8],
         follows_by_itself: bool,
     },
+    Routine {
+        routine: Routine,
+        operands: Operands,
+    },
     /// Each amendment is a step's index and its encoded [`Work`].
     Replay {
         graph: Id,
@@ -134,6 +139,8 @@ pub enum Question<'a> {
     ResidentBlocks { function: Id, threads: u32, shared_bytes: u32 },
     /// `bool`: whether the device made one.
     Graph { graph: Id, steps: Vec<Work<'a>> },
+    /// `usize`: the bytes of its work area.
+    Plan { routine: Routine, places: Places },
     /// `u64`: its handle.
     Texture { texture: Id, form: TextureForm, texels: Address },
     /// `f64`

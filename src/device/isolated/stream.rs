@@ -1,11 +1,12 @@
-//! Streams and events, over a lane. Only an allocation waits for the worker.
+//! Streams and events, over a lane. Only an allocation or a plan waits for the worker.
 
 use super::lane::Lane;
 use super::link::{Link, new_id};
 use super::objects::{RemoteGraph, RemoteTexture, translate};
 use super::protocol::{Id, Question, Request, SharedAddress, Work};
 use crate::base::{Error, Pages, Receipt, Result, error, settings};
-use crate::device::{Address, Block, Command, Event, ForeignStream, Stream, Texture, TextureForm, own};
+use crate::device::routine::Routine;
+use crate::device::{Address, Block, Command, Event, ForeignStream, Places, Stream, Texture, TextureForm, own};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -129,6 +130,15 @@ impl Stream for RemoteStream {
         let id = new_id();
         let handle = self.lane.ask(&self.link.status, Question::Texture { texture: id, form: *form, texels });
         Ok(Box::new(RemoteTexture { link: self.link.clone(), id, handle: handle.map_err(|error| self.tell(error))? }))
+    }
+
+    fn plan(&self, routine: &Routine, places: &dyn Fn() -> Result<Places>) -> Result<usize> {
+        // Planning loads code, which holds the driver until the device is idle and would hide its progress.
+        if self.link.status.has_timeouts() {
+            self.link.synchronize().map_err(|error| self.tell(error))?;
+        }
+        let question = Question::Plan { routine: *routine, places: places()? };
+        self.lane.ask(&self.link.status, question).map_err(|error| self.tell(error))
     }
 
     fn record(&self, timed: bool) -> Result<Box<dyn Event>> {

@@ -138,8 +138,14 @@ impl<'a> Arrays<'a> {
         self.add("a temporary", layout, Access::Write, Memory::New(None))
     }
 
-    pub(super) fn update(&mut self, input: &View) {
-        self.0[input.array].access = Access::ReadWrite;
+    pub(super) fn set_access(&mut self, input: &View, access: Access) {
+        self.0[input.array].access = access;
+    }
+
+    /// It must have been allocated.
+    pub(super) fn temporary_array(&self, view: &View) -> &Array {
+        let Memory::New(Some(array)) = &self.0[view.array].memory else { unreachable!("it is a temporary") };
+        array
     }
 
     pub(super) fn count(&self) -> usize {

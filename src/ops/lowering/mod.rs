@@ -17,8 +17,8 @@ pub use built_in::{GeneratedKernel, grid, type_name};
 pub use declare::{Reserved, Target, check_flags};
 pub(super) use declare::{choice, operation, options};
 pub use parameters::{Arguments, Bytes, Parameter, Pointer, Struct};
-pub use steps::Steps;
 pub(super) use steps::submit;
+pub use steps::{RoutineViews, Steps};
 
 use crate::array::{Array, ArrayRef, Layout};
 use crate::base::{DType, Result};
@@ -41,6 +41,11 @@ pub trait Operation {
 /// The same for an operation with several results, any of which it may leave out.
 pub trait OperationWithResults<const N: usize> {
     const RESULTS: [&'static str; N];
+
+    /// Which of them it gives.
+    fn wanted(&self) -> [bool; N] {
+        [true; N]
+    }
 
     fn describe(&self, destinations: [Option<&Layout>; N]) -> Result<[Option<Layout>; N]>;
 

@@ -1,14 +1,15 @@
-//! What an operation is lowered to: launches, copies and fills, and their submission.
+//! What an operation is lowered to: launches, copies, fills and routines, and their submission.
 
 use super::built_in::{self, GeneratedKernel};
 use super::ways::Attempt;
-use super::{Arguments, Arrays, Operation, Parameter, Pointer, View};
-use crate::array::Layout;
-use crate::base::{DType, Result, ensure};
+use super::{Arguments, Arrays, Operation, OrNull, Parameter, Pointer, View};
+use crate::array::{HostArray, Layout};
+use crate::base::{DType, Error, Result, ensure, try_zeroed};
 use crate::client::{Call, Warnings};
+use crate::device::routine::Routine;
 use crate::device::{Address, Command, DeferredProgram, Properties};
 use crate::kernel::Grid;
-use crate::memory::StorageRef;
+use crate::memory::{Access, Direction, StorageRef};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,12 +25,28 @@ pub struct Steps<'a, 'b> {
     /// What `misalignment` has said.
     misalignments: SmallVec<[(Pointer, usize); 2]>,
     pub(super) attempt: Attempt,
+    verdict: Option<Verdict>,
+}
+
+/// Gapless i32 that are read when the steps have run, and the error for the place and value of the first that is not 0.
+type Verdict = (View, Box<dyn Fn(usize, i32) -> Error>);
+
+/// The arrays of a routine, as `Operands` in `device/routine.rs` names them.
+#[derive(Clone, Copy, Default)]
+pub struct RoutineViews {
+    pub a: Option<View>,
+    pub b: Option<View>,
+    pub c: Option<View>,
+    pub vectors: Option<View>,
+    pub info: Option<View>,
+    pub list: Option<View>,
 }
 
 enum Step {
     Launch { program: Arc<DeferredProgram>, grid: Grid, arguments: Range<usize> },
     Copy { from: Pointer, to: Pointer, bytes: usize },
     Fill { to: Pointer, pattern: SmallVec<[u8; 4]>, count: usize },
+    Routine { routine: Routine, operands: Range<usize> },
 }
 
 /// Lowers, then submits all of the steps under one lease, so that an array which cannot be used stops the first.
@@ -42,10 +59,11 @@ pub(in crate::ops) fn submit(call: &Call, arrays: &mut Arrays, lower: impl Fn(&m
             arguments: Arguments::default(),
             misalignments: SmallVec::new(),
             attempt: Attempt::Baseline,
+            verdict: None,
         };
         lower(&mut steps)?;
         if steps.try_submit()? {
-            return Ok(());
+            return steps.verdict.as_ref().map_or(Ok(()), |verdict| steps.read(verdict));
         }
     }
 }
@@ -76,7 +94,12 @@ impl Steps<'_, '_> {
 
     /// Says that the steps change this input too.
     pub fn update(&mut self, input: &View) {
-        self.arrays.update(input);
+        self.arrays.set_access(input, Access::ReadWrite);
+    }
+
+    /// Says that the steps write this input, and do not read it.
+    pub fn overwrite(&mut self, input: &View) {
+        self.arrays.set_access(input, Access::Write);
     }
 
     /// The size of the storage that an input is a view of.
@@ -146,6 +169,45 @@ impl Steps<'_, '_> {
         self.steps.push(Step::Fill { to, pattern: pattern.into(), count });
     }
 
+    /// Its work area is one more temporary.
+    ///
+    /// # Safety
+    /// The views must have all that the routine reads and writes, laid out as it says.
+    pub unsafe fn call_library(&mut self, routine: Routine, views: RoutineViews) -> Result {
+        if self.attempt == Attempt::Listing {
+            return Ok(());
+        }
+        let work_bytes = self.call.context().plan(self.call.site().queue, &routine, self.attempt == Attempt::Tuned)?;
+        let work = (work_bytes > 0).then(|| self.temporary_vector(DType::U8, work_bytes)).transpose()?;
+        self.arguments.align(MAX_ALIGNMENT);
+        let (RoutineViews { a, b, c, vectors, info, list }, start) = (views, self.arguments.bytes.len());
+        [a, b, c, vectors, info, list, work].into_iter().for_each(|view| OrNull(view).write(&mut self.arguments));
+        work_bytes.write(&mut self.arguments);
+        self.steps.push(Step::Routine { routine, operands: start..self.arguments.bytes.len() });
+        Ok(())
+    }
+
+    /// Has the call wait for the steps, and fail if any element of `statuses` is then not 0. That must be all of a
+    /// temporary, of i32. `remedy` is for a recording, which cannot wait.
+    pub fn fail_unless_zero(
+        &mut self,
+        statuses: View,
+        remedy: &str,
+        error_for: impl Fn(usize, i32) -> Error + 'static,
+    ) -> Result {
+        self.call.queue().check_not_recording("a wait for this operation's outcome", remedy)?;
+        self.verdict = Some((statuses, Box::new(error_for)));
+        Ok(())
+    }
+
+    #[cold]
+    fn read(&self, (statuses, error_for): &Verdict) -> Result {
+        let (array, mut bytes) = (self.arrays.temporary_array(statuses), try_zeroed(statuses.bytes(), "the statuses")?);
+        self.call.transfer(Direction::Down, array, &HostArray::over(&mut bytes, array.layout))?;
+        let mut values = bytes.as_chunks().0.iter().map(|value| i32::from_ne_bytes(*value)).enumerate();
+        values.find(|(_, value)| *value != 0).map_or(Ok(()), |(at, value)| Err(error_for(at, value)))
+    }
+
     /// Runs `lower` as that kind of attempt, and takes back all that it added unless `keeps` says so.
     pub(super) fn try_out(
         &mut self,
@@ -202,6 +264,10 @@ impl Steps<'_, '_> {
                     }
                     Step::Fill { to, pattern, count } => {
                         call.queue().submit(&Command::Fill { to: address(*to), pattern, count: *count })
+                    }
+                    Step::Routine { routine, operands } => {
+                        let operands = bytemuck::pod_read_unaligned(&arguments.bytes[operands.clone()]);
+                        call.queue().submit(&Command::Routine { routine, operands })
                     }
                 }
             }?;

@@ -4,7 +4,7 @@
 //! the *baseline*, whose kernels' names and launches never change. The *tuned* ways before it may change in any release.
 
 use super::Steps;
-use crate::base::{Result, Status, settings};
+use crate::base::{Error, Result, Status, settings};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Attempt {
@@ -29,7 +29,7 @@ impl<'a, 'b> Steps<'a, 'b> {
 }
 
 impl<'a, 'b> Ways<'_, 'a, 'b> {
-    /// It is taken if it suits, no earlier way was taken, and its kernels can be had.
+    /// It is taken if it suits, no earlier way was taken, and its kernels and libraries can be had.
     pub fn tuned(self, suits: bool, lower: impl FnOnce(&mut Steps<'a, 'b>) -> Result) -> Self {
         self.tuned_with(suits.then_some(()), |steps, ()| lower(steps))
     }
@@ -38,8 +38,8 @@ impl<'a, 'b> Ways<'_, 'a, 'b> {
     pub fn tuned_with<T>(mut self, choice: Option<T>, lower: impl FnOnce(&mut Steps<'a, 'b>, T) -> Result) -> Self {
         if let Some(choice) = choice.filter(|_| self.outcome.is_none() && self.steps.attempt != Attempt::Listing) {
             let outcome = self.steps.try_out(Attempt::Tuned, |steps| lower(steps, choice), Result::is_ok);
-            self.outcome =
-                Some(outcome).filter(|outcome| !matches!(outcome, Err(error) if error.status == Status::NoCompiler));
+            let is_lacking = |error: &Error| matches!(error.status, Status::NoCompiler | Status::NoLibrary);
+            self.outcome = Some(outcome).filter(|outcome| !outcome.as_ref().is_err_and(is_lacking));
         }
         self
     }

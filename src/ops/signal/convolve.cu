@@ -10,20 +10,25 @@ struct Tapped {
 
 struct Convolution {
     Strided source; // it does not move along the tapped axes
+    Strided estimate; // null, or the result by FFT, which serves wherever it is finite
     const char *weights;
     Tapped along[3]; // fastest first
 };
 
 template <class T> __global__ void __launch_bounds__(THREADS) convolve_directly(PARAMETER Walk walk, PARAMETER Convolution all) {
-    Follower source{all.source};
+    Follower source{all.source}, estimate{all.estimate};
     i64 at[3] = {};
     const auto note = [&](int axis, i64 index) {
 #pragma unroll
         for (int which = 0; which < 3; which++)
             if (all.along[which].axis == axis) at[which] = index;
     };
-    walk.fill<T>([&](int axis, i64 index) { source.move(axis, index), note(axis, index); },
+    walk.fill<T>([&](int axis, i64 index) { source.move(axis, index), estimate.move(axis, index), note(axis, index); },
                  [&](i64 index) {
+                     if (all.estimate.data) {
+                         const T value = estimate.at<T>(index);
+                         if (isfinite(real(value)) && isfinite(imag(value))) return value;
+                     }
                      note(0, index);
                      const Tapped &x = all.along[0], &y = all.along[1], &z = all.along[2];
                      const char *centre = source.address(index) + (at[0] + x.offset) * x.step + (at[1] + y.offset) * y.step + (at[2] + z.offset) * z.step;

@@ -1,6 +1,7 @@
-//! Filters and interpolation for arrays of any shape: signals, volumes and stacks of them.
+//! Transforms, filters and interpolation for arrays of any shape: signals, volumes and stacks of them.
 
 pub mod convolve;
+pub mod fft;
 pub mod interpolate;
 pub mod recursive;
 pub mod separable;

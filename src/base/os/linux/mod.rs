@@ -146,6 +146,14 @@ pub unsafe fn load_system_library(name: &str) -> std::result::Result<libloading:
     unsafe { load_library(Path::new(name)) }
 }
 
+/// What [`load_library`] can be given for the library of that name, if the process has one.
+pub fn loaded_library(name: &str) -> Option<PathBuf> {
+    // SAFETY: with that flag nothing is loaded, so no initialiser runs.
+    unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_NOLOAD | libc::RTLD_LAZY) }
+        .ok()
+        .map(|_| name.into())
+}
+
 pub fn without_window(command: &mut std::process::Command) -> &mut std::process::Command {
     command
 }

@@ -96,6 +96,12 @@ pub unsafe fn load_system_library(name: &str) -> Result<libloading::Library, lib
     unsafe { Library::load_with_flags(name, LOAD_LIBRARY_SEARCH_SYSTEM32) }.map(Into::into)
 }
 
+/// What [`load_library`] can be given for the library of that name, if the process has one.
+pub fn loaded_library(name: &str) -> Option<PathBuf> {
+    let has_the_name = |path: &PathBuf| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+    loaded_modules().into_iter().map(path_of).find(has_the_name)
+}
+
 pub fn system_folder() -> PathBuf {
     let mut name = [0; 512];
     // SAFETY: the buffer has the stated length.

@@ -7,7 +7,9 @@ mod worker;
 
 pub use channel::Channel;
 pub use kernel_storage::KernelStorage;
-pub use libraries::{LibraryInMemory, library_folders, load_library, load_system_library, module_name, system_folder};
+pub use libraries::{
+    LibraryInMemory, library_folders, load_library, load_system_library, loaded_library, module_name, system_folder,
+};
 pub use pages::{Mapping, SharedPart};
 pub use worker::{Worker, become_worker_of, channel_to_host, exit_at_once};
 

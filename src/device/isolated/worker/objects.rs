@@ -121,6 +121,7 @@ impl HostObjects {
                 answer(self.functions.get(function)?.0.resident_blocks(threads, shared_bytes))
             }
             Question::Graph { graph, steps } => answer(self.build_graph(graph, &steps)),
+            Question::Plan { routine, places } => answer(stream.plan(&routine, &|| Ok(places.clone()))),
             Question::Texture { texture: id, form, texels } => {
                 // SAFETY: the host keeps the texels, and releases the texture only after its kernels.
                 let texture = unsafe { stream.create_texture(&form, texels) }.map(Arc::<dyn Texture>::from);
@@ -185,6 +186,7 @@ impl HostObjects {
                 let function = &*function.as_ref().expect("a launch has one").0;
                 Command::Launch { program: None, function, shape, arguments, follows_by_itself }
             }
+            Work::Routine { ref routine, operands } => Command::Routine { routine, operands },
             Work::Replay { .. } => return Err(error!(Internal, "a graph cannot hold a graph")),
         })
     }

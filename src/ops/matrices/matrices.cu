@@ -1,0 +1,93 @@
+// What goes round a library's factorisation, which takes far longer. Every array is a gapless stack of column-major
+// matrices or of vectors, and a thread has one element or one row.
+constexpr int THREADS = 256;
+
+struct Stack {
+    i64 count, rows, columns;
+};
+
+INLINE i64 thread_number() {
+    follow_previous_kernel();
+    return (i64)blockIdx.x * THREADS + threadIdx.x;
+}
+
+// The second stack may be null.
+__global__ void __launch_bounds__(THREADS) list_matrices(i64 count, char *a, i64 a_bytes, char *b, i64 b_bytes, char **list) {
+    const i64 at = thread_number();
+    if (at >= count) return;
+    list[at] = a + at * a_bytes;
+    if (b) list[count + at] = b + at * b_bytes;
+}
+
+// The row of the matrix that LAPACK's exchanges have brought to each row of the factors.
+__global__ void __launch_bounds__(THREADS) trace_rows(PARAMETER Stack stack, const i32 *pivots, i64 *rows) {
+    const i64 at = thread_number(), exchanges = min(stack.rows, stack.columns);
+    if (at >= stack.count * stack.rows) return;
+    pivots += at / stack.rows * exchanges;
+    i32 row = at % stack.rows;
+    for (i32 first = min((i64)row, exchanges - 1); first >= 0; first--) {
+        const i32 second = pivots[first] - 1;
+        row = row == first ? second : row == second ? first : row;
+    }
+    rows[at] = row;
+}
+
+// U's diagonal, negated where rows were exchanged.
+template <class T> __global__ void __launch_bounds__(THREADS) sign_diagonal(PARAMETER Stack stack, const T *factors, const i32 *pivots, T *diagonal) {
+    const i64 at = thread_number(), row = at % stack.rows;
+    if (at >= stack.count * stack.rows) return;
+    const T value = factors[at * stack.rows + row];
+    diagonal[at] = pivots[at] == row + 1 ? value : -value;
+}
+
+// Complex eigenvectors, from LAPACK's real and imaginary columns.
+template <class R> __global__ void __launch_bounds__(THREADS) unpack_eigenvectors(PARAMETER Stack stack, const complex<R> *values, const R *packed, complex<R> *vectors) {
+    const i64 at = thread_number(), side = stack.rows, column = at / side % side;
+    if (at >= stack.count * side * side) return;
+    const R imaginary = values[at / side].im;
+    if (imaginary > 0 && column + 1 < side) vectors[at] = {packed[at], packed[at + side]};
+    else if (imaginary < 0 && column > 0) vectors[at] = {packed[at - side], -packed[at]};
+    else vectors[at] = packed[at];
+}
+
+// A solve is judged by probes: problems with the same matrix whose solutions are known. An element of such a solution
+// is this number over its column's largest element, so that the unknowns' units do not matter.
+constexpr int PROBES = 3;
+constexpr int ILL_CONDITIONED = 1, SINGULAR = 2;
+
+// From 0.5 to 1 in size, and of either sign.
+template <class R> INLINE R probe_value(u32 column, int probe) {
+    u32 bits = (column * PROBES + probe + 1) * 0x9e3779b9u;
+    bits = (bits ^ bits >> 15) * 0x85ebca6bu;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35u;
+    const R size = R(0.5) + (bits >> 1) * R(0x1p-32);
+    return bits >> 16 & 1 ? size : -size;
+}
+
+// The probes' right sides go after the first `given` columns of `sides`.
+template <class T, class R> __global__ void __launch_bounds__(THREADS) pose_probes(PARAMETER Stack stack, const T *matrices, const R *largest, T *sides, i64 given, i32 *statuses) {
+    const i64 at = thread_number(), matrix = at / stack.rows, row = at % stack.rows;
+    if (matrix >= stack.count) return;
+    if (row == 0) statuses[matrix] = 0;
+    T sums[PROBES] = {};
+#pragma unroll 4
+    for (i64 column = 0; column < stack.columns; column++) {
+        const T value = matrices[(matrix * stack.columns + column) * stack.rows + row] / largest[matrix * stack.columns + column];
+#pragma unroll
+        for (int probe = 0; probe < PROBES; probe++) sums[probe] = sums[probe] + value * probe_value<R>(column, probe);
+    }
+#pragma unroll
+    for (int probe = 0; probe < PROBES; probe++) sides[(matrix * (given + PROBES) + given + probe) * stack.rows + row] = sums[probe];
+}
+
+// A pivot of 0, or an element that is not finite, leaves a solution that is not finite either.
+template <class T, class R> __global__ void __launch_bounds__(THREADS) judge_probes(PARAMETER Stack stack, const R *largest, const T *solutions, i64 given, i32 *statuses) {
+    constexpr R TOLERANCE = R(1) / 16;
+    const i64 at = thread_number(), matrix = at / stack.columns, unknown = at % stack.columns;
+    if (matrix >= stack.count) return;
+    for (int probe = 0; probe < PROBES; probe++) {
+        const T miss = solutions[(matrix * (given + PROBES) + given + probe) * stack.columns + unknown] * largest[at] - probe_value<R>(unknown, probe);
+        const R error = fabs(real(miss)) + fabs(imag(miss));
+        if (!(error <= TOLERANCE)) atomicMax(statuses + matrix, isfinite(error) ? ILL_CONDITIONED : SINGULAR);
+    }
+}
