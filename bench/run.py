@@ -1,7 +1,7 @@
 """Runs the benchmarks on the GPU, and prints Keel's figures beside their peers' as Markdown.
 
 Usage: run.py [transfers] [launches] [workspaces] [reload] [runtime_api] [toolbox] [dotnet] [operations] [windows]
-[forms] [large_medians] [large_arrays] [numerics] [first_call] [pipelines] [isolation], or all of them.
+[forms] [large_medians] [large_arrays] [numerics] [libraries] [first_call] [pipelines] [isolation], or all of them.
 tests/ must be on the path.
 """
 
@@ -20,6 +20,7 @@ import first_calls
 import images
 import inspection
 import layouts
+import library_cases
 import medians
 import numeric_cases
 import numpy as np
@@ -194,6 +195,11 @@ def large_arrays() -> None:
         layouts.deep_pixels(timer)
 
 
+def libraries() -> None:
+    with Client() as gpu:
+        library_cases.report(gpu)
+
+
 def numerics() -> None:
     with timing() as timer:
         numeric_cases.report(timer, timer.copy_rate())
@@ -249,6 +255,7 @@ if __name__ == "__main__":
             large_medians,
             large_arrays,
             numerics,
+            libraries,
             first_call,
             pipelines,
             isolation,

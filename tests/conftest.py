@@ -64,7 +64,7 @@ def pytest_generate_tests(metafunc):
     if "target" not in metafunc.fixturenames:
         return
     marker = metafunc.definition.get_closest_marker
-    if not any(mark.args[0] == "target" for mark in metafunc.definition.iter_markers("parametrize")):
+    if not any("target" in mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")):
         metafunc.parametrize("target", ["cpu", "cuda"])
     if "driver" in metafunc.fixturenames or marker("in_process") or marker("counts_compiles"):
         return

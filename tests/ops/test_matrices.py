@@ -124,6 +124,14 @@ def test_matrices_that_lack_a_rank_are_reported_and_their_neighbours_are_solved(
     assert_near(found[1::2], np.linalg.pinv(wide(a[1::2])) @ b, 3)
 
 
+@pytest.mark.parametrize("side", [2, 3])
+def test_no_small_singular_matrix_passes_by_chance(gpu, side):
+    count = 100_000
+    a = random_values("f8", (count, side, side - 1)) @ random_values("f8", (count, side - 1, side), 1)
+    run(gpu, "solve", a.astype("f4"), np.ones(side, "f4"), status := gpu.empty("i4", (count,)))
+    assert gpu.download(status).all()
+
+
 def test_a_singular_matrix_is_an_error_that_names_it_and_leaks_nothing(gpu):
     good, counting = np.eye(3), np.arange(1.0, 10).reshape(3, 3) / 10
     for bad in counting, np.zeros((3, 3)), np.ones((3, 3)), good * [1, np.nan, 1], good + np.diag([np.inf, 0], 1):

@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 import pytest
 from support.abi import K, counter
-from support.client import Array, random_values, refused
+from support.client import random_values, refused
 from support.layouts import assert_same_bits, in_layouts, with_special_values
-from support.ops import counted, operate, reduce, unique
+from support.ops import counted, operate, reduce
 
 assert_equal, assert_allclose = np.testing.assert_array_equal, np.testing.assert_allclose
 
@@ -92,23 +92,23 @@ def test_medians_of_extreme_values(gpu, repeats):
 def test_unique(gpu, dtype, length):
     values = with_special_values(random_values(dtype, (length,)).round(1))
     for flags in 0, K.UNIQUE_DISTINCT_NAN:
-        found = unique(gpu, gpu.upload(values), flags=flags | K.UNIQUE_POSITIONS | K.UNIQUE_INVERSE)
+        found = operate(gpu, "unique", gpu.upload(values), flags=flags | K.UNIQUE_POSITIONS | K.UNIQUE_INVERSE)
         distinct, positions, inverse = np.unique(values, True, True, equal_nan=not flags)
         rest = (0, length - distinct.size)
-        assert gpu.download(Array(found.count)) == distinct.size
-        assert_equal(gpu.download(Array(found.values)), np.pad(distinct, rest), strict=True)
-        assert_equal(gpu.download(Array(found.positions)), np.pad(positions, rest, constant_values=-1))
-        assert_equal(gpu.download(Array(found.inverse)), inverse)
+        assert gpu.download(found["count"]) == distinct.size
+        assert_equal(gpu.download(found["values"]), np.pad(distinct, rest), strict=True)
+        assert_equal(gpu.download(found["positions"]), np.pad(positions, rest, constant_values=-1))
+        assert_equal(gpu.download(found["inverse"]), inverse)
 
 
 def test_unique_writes_destinations_and_gives_only_what_is_asked_for(gpu):
     source, spread = gpu.upload(np.array([3, 1, 3], "i1")), gpu.zeros("i1", (6,))
-    found = unique(gpu, source, {"values": gpu.view(spread, np.s_[::2])})
-    assert (gpu.download(spread).tolist(), found.positions, found.inverse) == ([1, 0, 3, 0, 0, 0], 0, 0)
+    found = operate(gpu, "unique", source, into={"values": gpu.view(spread, np.s_[::2])})
+    assert (gpu.download(spread).tolist(), found["positions"], found["inverse"]) == ([1, 0, 3, 0, 0, 0], 0, 0)
     places, handles = gpu.zeros("i8", (3,)), counter("handles")
     for pattern, into in ("flags does not ask", {"inverse": places}), ("values overlaps source", {"values": source}):
         with refused("invalid_argument", pattern):
-            unique(gpu, source, into)
+            operate(gpu, "unique", source, into=into)
     assert counter("handles") == handles
 
 
@@ -135,4 +135,4 @@ def test_bad_arguments_are_named(gpu):
         with refused(status, pattern):
             operate(gpu, name, *arguments)
     with refused("invalid_argument", "must have one axis"):
-        unique(gpu, floats)
+        operate(gpu, "unique", floats)

@@ -30,7 +30,9 @@ def test_many_weights_go_by_fft_and_a_nan_spoils_only_what_it_meets(gpu):
     values, weights = random_values("f4", (400, 300)), random_values("f4", (41, 50), 1)
     expected, values[100, 100] = signal.fftconvolve(values.astype("f8"), weights), np.nan
     expected[100:141, 100:150] = np.nan
-    assert_allclose(gpu.download(operate(gpu, "convolve", gpu.upload(values), gpu.upload(weights), 0, 0)), expected, 0, 2e-4)
+    assert_allclose(
+        gpu.download(operate(gpu, "convolve", gpu.upload(values), gpu.upload(weights), 0, 0)), expected, 0, 2e-4
+    )
     arrays = gpu.upload(np.nan_to_num(values)), gpu.upload(weights)
     assert_same_bits(*(gpu.download(operate(gpu, "convolve", *arrays, 0, method)) for method in (0, K.CONVOLVE_FFT)))
 

@@ -111,7 +111,11 @@ def run_on_large_arrays(gpu):
     results += [reduce(gpu, gpu.reshape(numbers, (75_000, 4)), "sum", (1,)), operate(gpu, "find", numbers, 9)]
     results += [image(gpu, "otsu_level", deep), gpu.copy(deep, gpu.empty("u2", (512, 512), "F"))]
     results += [evaluate(gpu, "a - b + k", "f4", a=deep, b=gpu.permute(deep, [1, 0]), k=2)]
-    results += [operate(gpu, "sort", numbers, 0), reduce(gpu, numbers, "median"), operate(gpu, "unique", numbers)["count"]]
+    results += [
+        operate(gpu, "sort", numbers, 0),
+        reduce(gpu, numbers, "median"),
+        operate(gpu, "unique", numbers)["count"],
+    ]
     results += [operate(gpu, "correlate_axis", deep, LISTS["line"], 5, 0)]
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 

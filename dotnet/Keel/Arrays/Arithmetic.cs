@@ -36,11 +36,11 @@ public readonly record struct ReduceOptions
         return native with { axes = AxisBits(Axes, source) };
     }
 
-    internal static uint AxisBits(IReadOnlyList<int>? axes, DeviceArray source)
+    internal static uint AxisBits(IReadOnlyList<int>? axes, DeviceArray source, string parameter = "options")
     {
         uint bits = 0;
         foreach (int axis in axes ?? [])
-            bits |= axis >= 0 && axis < source.Rank ? 1u << axis : throw new ArgumentOutOfRangeException("options", axis, $"{source} has no such axis.");
+            bits |= axis >= 0 && axis < source.Rank ? 1u << axis : throw new ArgumentOutOfRangeException(parameter, axis, $"{source} has no such axis.");
         return bits;
     }
 }

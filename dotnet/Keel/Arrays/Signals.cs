@@ -31,7 +31,7 @@ public readonly record struct FftOptions
         IReadOnlyList<int>? listed = Axes is { Count: > 0 } ? Axes : null;
         int axes = listed?.Count ?? source.Rank;
         if (Lengths is not null && Lengths.Count != axes)
-            throw new ArgumentException($"There are {Lengths.Count} lengths for {axes} axes.", "options");
+            throw new ArgumentException($"The options have {Lengths.Count} lengths for {axes} axes.");
         for (int at = 0; at < Lengths?.Count; at++) native.lengths[listed?[at] ?? at] = Lengths[at];
         return native;
     }

@@ -80,14 +80,24 @@ template <class T, class R> __global__ void __launch_bounds__(THREADS) pose_prob
     for (int probe = 0; probe < PROBES; probe++) sides[(matrix * (given + PROBES) + given + probe) * stack.rows + row] = sums[probe];
 }
 
+template <class T> INLINE auto size_of(T value) { return fabs(real(value)) + fabs(imag(value)); }
+
 // A pivot of 0, or an element that is not finite, leaves a solution that is not finite either.
-template <class T, class R> __global__ void __launch_bounds__(THREADS) judge_probes(PARAMETER Stack stack, const R *largest, const T *solutions, i64 given, i32 *statuses) {
-    constexpr R TOLERANCE = R(1) / 16;
+template <class T, class R> __global__ void __launch_bounds__(THREADS) judge_probes(PARAMETER Stack stack, const T *factors, const R *largest, const T *solutions, i64 given, i32 *statuses) {
+    constexpr R TOLERANCE = R(1) / 16, ROUNDING = sizeof(R) == 4 ? 0x1p-22 : 0x1p-51;
     const i64 at = thread_number(), matrix = at / stack.columns, unknown = at % stack.columns;
     if (matrix >= stack.count) return;
+
+    // A small matrix's probes can come out right by chance. Its pivot is then only the rounding of what cancelled in it.
+    const T *column = factors + at * stack.rows, *row = factors + matrix * stack.columns * stack.rows + unknown;
+    R noise = 0;
+    for (i64 earlier = 0; earlier < unknown && stack.columns <= 32; earlier++)
+        noise += ROUNDING * size_of(column[earlier]) * (stack.rows == stack.columns ? size_of(row[earlier * stack.rows]) : 1);
+    if (size_of(column[unknown]) < noise) atomicMax(statuses + matrix, ILL_CONDITIONED);
+
     for (int probe = 0; probe < PROBES; probe++) {
         const T miss = solutions[(matrix * (given + PROBES) + given + probe) * stack.columns + unknown] * largest[at] - probe_value<R>(unknown, probe);
-        const R error = fabs(real(miss)) + fabs(imag(miss));
+        const R error = size_of(miss);
         if (!(error <= TOLERANCE)) atomicMax(statuses + matrix, isfinite(error) ? ILL_CONDITIONED : SINGULAR);
     }
 }

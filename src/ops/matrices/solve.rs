@@ -90,7 +90,7 @@ fn factor_and_solve(
             let task = Task::SolveUpper { sides: all, form: Form::Plain };
             batch.run(steps, task, RoutineViews { b: Some(solutions), ..views })?;
         }
-        let parameters = Struct(&[&largest, &solutions.pointer(), &given, &statuses.pointer()]);
+        let parameters = Struct(&[&factors.pointer(), &largest, &solutions.pointer(), &given, &statuses.pointer()]);
         launch(steps, &format!("judge_probes<{types}>"), count * columns, &[&stack, &parameters])?;
     }
     Ok(Solved { factors, q, solutions: part(solutions, 0, [columns, given])?, statuses })
