@@ -17,7 +17,7 @@ def info(target, *arguments, **options):
 
 def test_info_lists_the_tools_and_runs_a_kernel(target):
     rows = info(target, KEEL_BUNDLE=ROOT / "tests/stored/format1.bundle")
-    assert list(rows) == ["Keel", "Driver", "Devices", "NVRTC", "Compiler", "Worker", "Cache", "Bundles", "Test"]
+    assert " ".join(rows) == "Keel Driver Devices NVRTC cuFFT cuBLAS cuSOLVER Compiler Worker Cache Bundles Test"
     assert rows["Keel"] == f"{K.VERSION // 10**6}.{K.VERSION // 1000 % 1000}.{K.VERSION % 1000}"
     assert rows["Test"].startswith(f"a kernel compiled from source gave the right result on {device_for(target)}")
     assert "1 kernel for compute_75, sm_90" in rows["Bundles"]

@@ -38,16 +38,18 @@ def test_the_demo_inks_a_photograph(target, tmp_path, kind):
 
 
 def test_the_demo_and_a_4k_inspection_fit_a_small_card(target, tmp_path):
-    Image.fromarray(cv2.resize(data.astronaut(), (3840, 2160))).save(tmp_path / "in.png", compress_level=1)
-    small = {"cwd": tmp_path, "KEEL_MEMORY_LIMIT": "2GiB"}
+    # The cpu device takes a second for each 4K frame, so it gets a sixteenth of the pixels and of the memory.
+    size, limit, too_little = ((960, 540), "128MiB", "1MiB") if target == "cpu" else ((3840, 2160), "2GiB", "20MiB")
+    Image.fromarray(cv2.resize(data.astronaut(), size)).save(tmp_path / "in.png", compress_level=1)
+    small = {"cwd": tmp_path, "KEEL_MEMORY_LIMIT": limit}
     run([DEMO, "out.png", "in.png"], target, **small)
-    assert Image.open(tmp_path / "out.png").size == (3840, 2160)
+    assert Image.open(tmp_path / "out.png").size == size
     lines = run([BUILD / "examples/inspect", "in.png", "out.png"], target, **small).stdout.splitlines()
     _, mask = inspected_by_opencv(np.asarray(Image.open(tmp_path / "in.png")))
     assert len(lines) - 2 == cv2.connectedComponents(mask)[0] - 1
     assert (
         "KEEL_MEMORY_LIMIT"
-        in run([DEMO, "out.png", "in.png"], target, status=1, **small | {"KEEL_MEMORY_LIMIT": "20MiB"}).stderr
+        in run([DEMO, "out.png", "in.png"], target, status=1, **small | {"KEEL_MEMORY_LIMIT": too_little}).stderr
     )
 
 

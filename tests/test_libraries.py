@@ -163,3 +163,21 @@ def test_a_work_area_is_keels_memory_and_within_its_limit(gpu):
     keel.setting_set("memory_limit", str(counter("device_bytes") + 1000))
     with refused("out_of_memory", "limit"):
         operate(gpu, "matmul", source, source, into=into)
+
+
+@on("standin", "cuda")
+@fresh
+def test_a_tightly_packed_workspace_serves_them(gpu, driver):
+    signal = gpu.upload(values := random_values("f8", (1001,)))
+    gpu.workspace("packed", alignment=8)
+    for _ in range(3):
+        with gpu.scope("packed"):
+            gpu.empty("f8", ())
+            results, back = (
+                use_each(gpu),
+                operate(gpu, "inverse_real_fft", operate(gpu, "real_fft", signal), lengths=(1001,)),
+            )
+            if not driver.is_standin:
+                assert_right(gpu, results)
+                np.testing.assert_allclose(gpu.download(back), values, 0, 1e-12)
+    assert "violations" not in (driver.ledger() if driver.is_standin else {})

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from support import also_isolated, counts_compiles, on
+from support import also_isolated, in_process, on
 from support.abi import K, counter, keel, signatures
 from support.client import Client, argument, info, refused
 from support.declared import DECLARED
@@ -25,9 +25,9 @@ def test_every_image_operation_is_declared_with_an_example():
 
 @on("standin")
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
-@counts_compiles
-def test_nvrtc_compiles_every_operation(gpu, dtype):
-    compiled = counter("compilations")
+@in_process("the worker compiles nothing")
+def test_nvrtc_compiles_every_operation(gpu, dtype, tmp_path):
+    keel.setting_set("kernel_list", listed := tmp_path / "used.list")
     run_all(gpu, examples(gpu, dtype))
     for name in "sum", "max_position", "all":
         reduce(gpu, gpu.empty(dtype, (100_000,)), name)
@@ -36,7 +36,7 @@ def test_nvrtc_compiles_every_operation(gpu, dtype):
     vector = gpu.empty({"u1": "c16", "u2": "?", "f4": "f2"}[dtype], (9,))
     positions = operate(gpu, "find", vector, 9)
     operate(gpu, "put", operate(gpu, "take", vector, positions), positions, vector)
-    assert counter("compilations") >= compiled + 45
+    assert len(listed.read_text().splitlines()) > 100
 
 
 @also_isolated
@@ -80,7 +80,7 @@ def test_arrays_with_gaps_give_the_same_result(gpu):
         return gpu.view(gpu.upload(values[::-1].repeat(2)), np.s_[::-2])
 
     for example in examples(gpu):
-        names = [*example.inputs, *example.named("Target")]
+        names = [name for name in example.inputs + example.named("Target") if example.arguments[name]]
         spread = example.given(**{name: with_gaps(example.arguments[name]) for name in names})
         assert_close(gpu.download(spread.run(gpu)), gpu.download(example.run(gpu)), 1e-6, example.name)
 

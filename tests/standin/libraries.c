@@ -20,6 +20,7 @@ static int set_stream(Object *object, Object *stream) {
 
 static int set_work_area(Object *object, void *start, size_t bytes) {
     REQUIRE(object, LIBRARY_OBJECT);
+    if ((uintptr_t)start % 256) return violation("a library's work area is not aligned");
     return containing(ALLOCATION, start, bytes) ? 0 : violation("a library's work area is not in device memory");
 }
 

@@ -110,7 +110,7 @@ def assert_close(found, expected, levels, note=""):
         levels *= float(np.abs(expected[np.isfinite(expected)]).max(initial=1)) / 65536
     if levels == 0:
         np.testing.assert_array_equal(found, expected, note)  # a float does not hold every integer
-    np.testing.assert_allclose(found.astype(float), expected.astype(float), rtol=0, atol=levels, err_msg=note)
+    np.testing.assert_allclose(found + np.float64(0), expected + np.float64(0), rtol=0, atol=levels, err_msg=note)
 
 
 def check(gpu, operation, values, expected, levels=0, layouts=tuple(LAYOUTS)):

@@ -84,7 +84,7 @@ template <class T> INLINE auto size_of(T value) { return fabs(real(value)) + fab
 
 // A pivot of 0, or an element that is not finite, leaves a solution that is not finite either.
 template <class T, class R> __global__ void __launch_bounds__(THREADS) judge_probes(PARAMETER Stack stack, const T *factors, const R *largest, const T *solutions, i64 given, i32 *statuses) {
-    constexpr R TOLERANCE = R(1) / 16, ROUNDING = sizeof(R) == 4 ? 0x1p-22 : 0x1p-51;
+    constexpr R TOLERANCE = R(1) / 16, ROUNDING = (sizeof(R) == 4 ? 0x1p-24 : 0x1p-53) / TOLERANCE;
     const i64 at = thread_number(), matrix = at / stack.columns, unknown = at % stack.columns;
     if (matrix >= stack.count) return;
 

@@ -131,16 +131,16 @@ impl Operation for Transform {
         if self.source.is_empty() || result.is_empty() {
             return Fill::with(Scalar::Integer(0)).lower(steps, result);
         }
-        let (passes, mut scale) = (self.passes(&result)?, self.scale());
+        let (passes, mut scale) = (self.passes(result.dtype.complex())?, self.scale());
         // Padding in place would wipe out the source.
         let may_use_result = !steps.may_overlap(&self.source, &result) || self.source.shape() == result.shape();
         let mut current = self.source;
         for (at, Pass { fft, from, to }) in passes.iter().enumerate() {
             let is_direct = at + 1 == passes.len() && may_use_result && suits(steps, &result, to)?;
-            let output = if is_direct { result } else { steps.temporary(to) };
+            let output = if is_direct { result } else { temporary(steps, to)? };
             let is_overwritten = fft.kind == FftKind::ToReal && at == 0;
             if scale != 1.0 || is_overwritten || !suits(steps, &current, from)? {
-                let input = if from == to { output } else { steps.temporary(from) };
+                let input = if from == to { output } else { temporary(steps, from)? };
                 load(steps, current, std::mem::replace(&mut scale, 1.0), input)?;
                 current = input;
             }
@@ -233,11 +233,11 @@ impl Transform {
     }
 
     /// An axis of one element needs none. The halved axis is in the first pass of a transform and the last of an inverse.
-    fn passes(&self, result: &Layout) -> Result<SmallVec<[Pass; 1]>> {
-        let (signal, spectrum, dtype) = (self.signal_shape(), self.spectrum_shape(), result.dtype.complex());
+    fn passes(&self, dtype: DType) -> Result<SmallVec<[Pass; 1]>> {
+        let (signal, spectrum) = (self.signal_shape(), self.spectrum_shape());
         let halved = self.halved_axis().filter(|axis| signal[*axis] > 1);
         let (memory_order, is_chosen) =
-            (result.fastest_first(), |axis: &usize| self.axes().any(|chosen| chosen == *axis));
+            (self.source.fastest_first(), |axis: &usize| self.axes().any(|chosen| chosen == *axis));
         let mut axes: PerAxis =
             memory_order.iter().copied().filter(|axis| is_chosen(axis) && signal[*axis] > 1).collect();
         axes.sort_by_key(|axis| Some(*axis) != halved);
@@ -273,7 +273,13 @@ impl Transform {
 fn suits(steps: &mut Steps, view: &View, wanted: &Layout) -> Result<bool> {
     let has_the_form = (view.dtype, view.shape()) == (wanted.dtype, wanted.shape()) && lies_as(view, wanted);
     let alignment = view.dtype.complex().size();
-    Ok(has_the_form && (steps.is_new(view) || steps.misalignment(view.pointer())?.is_multiple_of(alignment)))
+    Ok(has_the_form && steps.misalignment(view.pointer())?.is_multiple_of(alignment))
+}
+
+/// One that is aligned so.
+fn temporary(steps: &mut Steps, layout: &Layout) -> Result<View> {
+    let pair = layout.dtype.complex();
+    Ok(steps.temporary_vector(pair, layout.bytes().div_ceil(pair.size()))?.with(*layout))
 }
 
 /// Converts, scales, and cuts or pads with zeros. A real array takes the real parts.

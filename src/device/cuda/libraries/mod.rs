@@ -30,6 +30,9 @@ const MAX_PLANS: usize = 64;
 /// cuFFT may run a linker while it plans.
 const STACK_BYTES: usize = 1 << 20;
 
+/// What the libraries want of a work area, and more than a workspace has to give.
+const WORK_ALIGNMENT: usize = 256;
+
 const CUBLAS_LT: File = File("cublasLt", [12, 13]);
 const JIT_LINK: File = File("nvJitLink", [12, 13]);
 
@@ -137,11 +140,15 @@ impl Session {
                 _ => self.blas(search).map(|_| blas::work_bytes(routine)),
             }
         })
+        .map(|bytes| if bytes == 0 { 0 } else { bytes + WORK_ALIGNMENT })
     }
 
     /// # Safety
     /// As for [`plan`](Self::plan), and the operands must be the routine's and stay valid until it has run.
     pub unsafe fn run(&mut self, routine: &Routine, operands: &Operands) -> Result {
+        let work = operands.work.next_multiple_of(WORK_ALIGNMENT as u64);
+        let operands =
+            &Operands { work, work_bytes: operands.work_bytes.saturating_sub(WORK_ALIGNMENT as u64), ..*operands };
         let (search, stream) =
             (&Search { newest: self.libraries.newest_release, places: &Places::find }, self.stream.0);
         // SAFETY: the caller's promise.

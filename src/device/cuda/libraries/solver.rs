@@ -1,8 +1,8 @@
 //! cuSOLVER. Some of its functions wait for their own work.
 
 use super::{
-    CUBLAS_LT, Description, File, Function, Handle, JIT_LINK, Library, Owned, Raw, Search, Session, blas, data_type,
-    functions, invoke,
+    CUBLAS_LT, Description, File, Function, Handle, JIT_LINK, Library, Owned, Raw, Search, Session, WORK_ALIGNMENT,
+    blas, data_type, functions, invoke,
 };
 use crate::base::{Result, ensure, try_zeroed};
 use crate::device::Address;
@@ -21,7 +21,6 @@ pub static CUSOLVER: Description = Description {
 };
 
 const LOWER: c_int = 0;
-const WORK_ALIGNMENT: usize = 256;
 
 /// Where a function puts the elements that its work area needs.
 type Length = *mut c_int;
