@@ -53,7 +53,7 @@ pub const SYSTEM: &str = if cfg!(windows) { "windows" } else { "linux" };
 /// CUDA 13 supports no GPU before this.
 pub const OLDEST_FOR_13: u32 = 75;
 
-fn variable(name: &str) -> Option<PathBuf> {
+pub(super) fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -71,12 +71,12 @@ pub fn path_folders() -> Vec<PathBuf> {
 }
 
 /// That of the host's executable.
-fn program_folder() -> Option<PathBuf> {
+pub(super) fn program_folder() -> Option<PathBuf> {
     Some(std::env::current_exe().ok()?.parent()?.to_owned())
 }
 
 /// Python's folders of packages.
-fn package_folders() -> Vec<PathBuf> {
+pub(super) fn package_folders() -> Vec<PathBuf> {
     let python = path_folders().into_iter().find(|folder| folder.join(HABITS.python).is_file());
     let mut prefixes: Vec<_> = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable).collect();
     prefixes.extend(python.and_then(|folder| folder.ancestors().nth(HABITS.python_depth).map(PathBuf::from)));
