@@ -1,45 +1,79 @@
 // Joins a forest's runs. The latency of following parents bounds it, which is why a block first joins its own tile, of
 // 8 words by 32 rows, in shared memory.
-INLINE void join_tile(const Forest &forest, const WordPosition &place, u32 bits) {
+INLINE void join_tile(const Forest &forest, const WordPosition &place, u32 bits, u32 seeds) {
+    constexpr int PITCH = Sets<true>::PITCH;
     __shared__ u32 tile[THREADS];
-    __shared__ int parents[THREADS * RUNS];
-    const int runs = __popc(run_starts(bits)), first = threadIdx.x * RUNS;
+    __shared__ int parents[THREADS * PITCH];
+    const int runs = __popc(run_starts(bits)), first = threadIdx.x * PITCH;
+    const auto neighbour = [&](int dx, int dy) { return place.shares_tile_with(dx, dy) ? tile[threadIdx.x + dy * TILE_WORDS + dx] : 0; };
     tile[threadIdx.x] = bits;
-    for (int node = first; node < first + runs; node++) parents[node] = node;
+    __syncthreads();
+
+    // Most runs touch at most one above them, and can take that as their parent with no atomic operation.
+    const u32 above = neighbour(0, -1);
+    u32 unjoined = 0, rest = bits;
+    for (int node = first; rest; node++) {
+        const u32 pixels = first_run(rest), touched = run_starts(above & (forest.joins_corners ? pixels | pixels << 1 | pixels >> 1 : pixels));
+        parents[node] = pixels & seeds ? SEEDED : touched ? first - TILE_WORDS * PITCH + run_at(above, __ffs(touched) - 1) : node;
+        unjoined |= pixels & seeds || touched & (touched - 1) ? pixels : 0, rest &= ~pixels;
+    }
     __syncthreads();
     const Sets<true> sets{parents};
-    sets.join_neighbours(threadIdx.x, bits, TILE_WORDS, forest.joins_corners,
-                         [&](int dx, int dy) { return place.shares_tile_with(dx, dy) ? tile[threadIdx.x + dy * TILE_WORDS + dx] : 0; });
+    sets.each_link(threadIdx.x, bits, unjoined, TILE_WORDS, forest.joins_corners, neighbour, [&](int a, int b) { sets.join(a, b); });
     __syncthreads();
 
     if (place.is_inside) forest.bits[place.word] = bits;
     const int corner = place.word - place.row * forest.words_across - place.column;
     for (int run = 0; run < runs; run++) {
-        const int root = sets.root_of(first + run), owner = root / RUNS;
-        forest.parents[place.word * RUNS + run] = (corner + owner / TILE_WORDS * forest.words_across + owner % TILE_WORDS) * RUNS + root % RUNS;
+        const int root = sets.root_of(first + run);
+        const u32 owner = (u32)root / PITCH;
+        forest.parents[place.word * RUNS + run] = root == SEEDED ? root : (corner + owner / TILE_WORDS * forest.words_across + owner % TILE_WORDS) * RUNS + root - owner * PITCH;
     }
 }
 
 template <class T> __global__ void __launch_bounds__(THREADS) join_within_tiles(PARAMETER Forest forest, PARAMETER Image mask) {
     follow_previous_kernel();
     const WordPosition place(forest);
-    join_tile(forest, place, read_word<T>(mask, place));
+    join_tile(forest, place, read_word<T>(mask, place), 0);
 }
 
-// For a forest that has its bits already. It also clears `roots`.
-__global__ void __launch_bounds__(THREADS) join_bits_within_tiles(PARAMETER Forest forest) {
+// For a forest that has its bits already. With no seeds, they are the pixels on the border.
+__global__ void __launch_bounds__(THREADS) join_seeded_within_tiles(PARAMETER Forest forest, const u32 *seeds, int width) {
     follow_previous_kernel();
     const WordPosition place(forest);
-    if (place.is_inside) forest.roots[place.word] = 0;
-    join_tile(forest, place, place.is_inside ? forest.bits[place.word] : 0);
+    const u32 ends = (place.across == 0) | (u32)(place.across == forest.words_across - 1) << (width - 1) % 32;
+    const u32 border = place.y == 0 || place.y == forest.rows - 1 ? ~0u : ends;
+    join_tile(forest, place, place.is_inside ? forest.bits[place.word] : 0, seeds && place.is_inside ? seeds[place.word] : border);
+}
+
+// Calls link(node, other) where a tile's runs touch those of earlier tiles. A thread takes one pixel of the top row, and
+// some take one on a side as well, so that no thread has a long series of joins.
+template <class F> INLINE void each_link_across_tiles(const Forest &forest, F link) {
+#pragma unroll 1
+    for (int cell = threadIdx.x; cell < THREADS + 2 * (TILE_ROWS - 1); cell += THREADS) {
+        const int x = cell < THREADS ? cell : cell % 2 * (THREADS - 1), bit = x % 32;
+        const WordPosition place(forest, x / 32, cell < THREADS ? 0 : 1 + (cell - THREADS) / 2);
+        const auto neighbour = [&](int dx, int dy) {
+            const bool exists = (u32)(place.across + dx) < forest.words_across && place.y + dy >= 0, is_next = dx == 0 || bit == (dx < 0 ? 0 : 31);
+            return exists && is_next && !place.shares_tile_with(dx, dy) ? forest.bits[place.word + dy * forest.words_across + dx] : 0;
+        };
+        if (place.is_inside) Sets<false>::each_link(place.word, forest.bits[place.word], 1u << bit, forest.words_across, forest.joins_corners, neighbour, link);
+    }
 }
 
 __global__ void __launch_bounds__(THREADS) join_across_tiles(PARAMETER Forest forest) {
     follow_previous_kernel();
-    const WordPosition place(forest);
-    if (!place.is_inside || (place.shares_tile_with(-1, -1) && place.shares_tile_with(1, -1))) return;
-    Sets<false>{forest.parents}.join_neighbours(place.word, forest.bits[place.word], forest.words_across, forest.joins_corners, [&](int dx, int dy) {
-        const bool exists = (u32)(place.across + dx) < forest.words_across && place.y + dy >= 0;
-        return exists && !place.shares_tile_with(dx, dy) ? forest.bits[place.word + dy * forest.words_across + dx] : 0;
+    const Sets<false> sets{forest.parents};
+    each_link_across_tiles(forest, [&](int a, int b) { sets.join(sets.parent_of(a), sets.parent_of(b)); });
+}
+
+// Points the roots of the tiles at those of their sets, so that each run is then about two steps from its root.
+__global__ void __launch_bounds__(THREADS) shorten_paths(PARAMETER Forest forest) {
+    follow_previous_kernel();
+    const Sets<false> sets{forest.parents};
+    each_link_across_tiles(forest, [&](int a, int b) {
+        const int nodes[] = {sets.parent_of(a), sets.parent_of(b), a, b}, root = sets.root_of(nodes[0]);
+        for (int node : nodes)
+            if (node != root) atomicMin(forest.parents + node, root);
     });
 }

@@ -67,12 +67,13 @@ impl Forest {
         }
     }
 
-    /// Earlier steps have written its bits.
-    pub fn join_bits(&self, steps: &mut Steps) -> Result {
-        // SAFETY: each takes the forest alone, and keeps within it.
+    /// Earlier steps have written its bits. `seeds` is laid out as they are, and with none the border's pixels are the seeds.
+    pub fn join_to_seeds(&self, steps: &mut Steps, seeds: Option<View>, width: usize) -> Result {
+        // SAFETY: these are their parameters, and each keeps within the forest and the seeds.
         unsafe {
-            steps.launch(SOURCE, "join_bits_within_tiles", self.grid(), &[self])?;
-            steps.launch(SOURCE, "join_across_tiles", self.grid(), &[self])
+            steps.launch(SOURCE, "join_seeded_within_tiles", self.grid(), &[self, &OrNull(seeds), &(width as i32)])?;
+            steps.launch(SOURCE, "join_across_tiles", self.grid(), &[self])?;
+            steps.launch(SOURCE, "shorten_paths", self.grid(), &[self])
         }
     }
 }

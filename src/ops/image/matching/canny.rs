@@ -4,9 +4,9 @@ use crate::ops::image::picture::{Pair, Picture, THREADS};
 use crate::ops::image::regions::flood::Flood;
 use crate::ops::prelude::*;
 
-const SOURCE: &str = cuda_source!("../image.cuh", "../tile.cuh", "canny.cu");
+const SOURCE: &str = cuda_source!("../image.cuh", "../tile.cuh", "../stencil.cuh", "sobel.cuh", "canny.cu");
 /// As in canny.cu.
-const TILE: Pair = [128, 32];
+const TILE: Pair = [128, 64];
 
 choice! {
     /// How the size of a gradient is measured.
@@ -19,8 +19,8 @@ choice! {
 }
 
 operation! {
-    /// Canny's edges, as bool: the ridges of the 3 x 3 Sobel gradient that are above `low`, and connected to one that is
-    /// above `high`. As in OpenCV, it does not smooth the image first.
+    /// Finds Canny's edges, as bool. They are the ridges of the 3 x 3 Sobel gradient that are above `low`, and
+    /// connected to one that is above `high`. As in OpenCV, it does not smooth the image first.
     Canny as keel_image_canny { source: View, low: f64, high: f64, norm: GradientNorm = 0 }
     dotnet Matching -> bool;
     matlab keel.image.canny;
@@ -46,10 +46,12 @@ impl Operation for Canny {
         let thresholds = [self.low, self.high].map(|level| if is_euclidean { level * level } else { level });
         let thresholds = thresholds
             .map(|level| if f64::from(level as f32) > level { (level as f32).next_down() } else { level as f32 });
-        let rest = [flood.forest.words_across as i32, is_euclidean.into(), source.is_transposed.into(), 0];
+        let rest = [flood.forest.words_across as i32, is_euclidean.into()];
         let (weak, strong, [width, height]) = (flood.forest.bits(), seeds.pointer(), source.orient(source.size));
-        let (name, tiles) =
-            (format!("find_ridges<{}>", source.element()), [width.div_ceil(TILE[0]), height.div_ceil(TILE[1]), 1]);
+        let (name, tiles) = (
+            format!("find_ridges<{}, {}>", source.element(), source.is_transposed),
+            [width.div_ceil(TILE[0]), height.div_ceil(TILE[1]), 1],
+        );
         // SAFETY: these are its parameters, and both sets of bits have a word for each 32 pixels of a row.
         unsafe {
             steps.launch(

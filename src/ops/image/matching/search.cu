@@ -21,9 +21,7 @@ struct Search {
 // Sobel's. It is zero on the border, and where a pixel is not finite.
 template <class T> INLINE float2 gradient_at(const Image &image, int x, int y) {
     if (x < 1 || y < 1 || x >= image.width - 1 || y >= image.height - 1) return make_float2(0, 0);
-    const auto at = [&](int dx, int dy) { return widen(image.at<T>(x + dx, y + dy, 0)); };
-    const float falling = at(1, 1) - at(-1, -1), rising = at(1, -1) - at(-1, 1);
-    const float2 g = make_float2(falling + rising + 2 * (at(1, 0) - at(-1, 0)), falling - rising + 2 * (at(0, 1) - at(0, -1)));
+    const float2 g = sobel([&](int dx, int dy) { return widen(image.at<T>(x + dx, y + dy, 0)); });
     return isfinite(g.x + g.y) ? g : make_float2(0, 0);
 }
 

@@ -55,14 +55,10 @@ impl<'a> Flood<'a> {
 
     /// Keeps the parts that have a seed, or else those that have none. With no seeds, they are the border's pixels.
     pub fn paint(&self, steps: &mut Steps, seeds: Option<View>, keeps_seeded: bool, result: View) -> Result {
-        let (forest, width) = (&self.forest, self.picture.orient(self.picture.size)[0] as i32);
-        let (result, wanted) = (self.picture.with(result), u32::from(keeps_seeded));
-        forest.join_bits(steps)?;
-        // SAFETY: these are their parameters, and the seeds and the result have the forest's size.
-        unsafe {
-            steps.launch(SOURCE, "mark_seeded", forest.grid(), &[forest, &OrNull(seeds), &width])?;
-            steps.launch(SOURCE, "paint_marked", forest.grid(), &[forest, &result, &wanted, &self.flip()])
-        }
+        let (forest, result, keeps_seeded) = (&self.forest, self.picture.with(result), i32::from(keeps_seeded));
+        forest.join_to_seeds(steps, seeds, self.picture.orient(self.picture.size)[0])?;
+        // SAFETY: these are its parameters, and the result has the forest's size.
+        unsafe { steps.launch(SOURCE, "paint_seeded", forest.grid(), &[forest, &result, &keeps_seeded, &self.flip()]) }
     }
 }
 
