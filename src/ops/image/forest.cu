@@ -1,21 +1,40 @@
 // Joins a forest's runs. The latency of following parents bounds it, which is why a block first joins its own tile, of
 // 8 words by 32 rows, in shared memory.
-INLINE void join_tile(const Forest &forest, const WordPosition &place, u32 bits, u32 seeds) {
-    constexpr int PITCH = Sets<true>::PITCH;
-    __shared__ u32 tile[THREADS];
+
+// The whole of each run that has one of the seeds. A carry runs from a seed to the end of its run.
+INLINE u32 runs_that_hold(u32 bits, u32 seeds) {
+    const auto from_seeds_on = [](u32 bits, u32 seeds) { return (bits & ~(bits + seeds)) | seeds; };
+    return from_seeds_on(bits, bits & seeds) | __brev(from_seeds_on(__brev(bits), __brev(bits & seeds)));
+}
+
+template <bool HasSeeds> INLINE void join_tile(const Forest &forest, const WordPosition &place, u32 bits, u32 seeds) {
+    constexpr int PITCH = Sets<true>::PITCH, SPREADING_ROUNDS = 8;
+    __shared__ u32 tile[THREADS], seeded[HasSeeds ? THREADS : 1];
     __shared__ int parents[THREADS * PITCH];
     const int runs = __popc(run_starts(bits)), first = threadIdx.x * PITCH;
-    const auto neighbour = [&](int dx, int dy) { return place.shares_tile_with(dx, dy) ? tile[threadIdx.x + dy * TILE_WORDS + dx] : 0; };
+    const auto word_in = [&](const u32 *words, int dx, int dy) { return place.shares_tile_with(dx, dy) ? words[threadIdx.x + dy * TILE_WORDS + dx] : 0; };
+    const auto neighbour = [&](int dx, int dy) { return word_in(tile, dx, dy); };
+    const auto reach_of = [&](u32 pixels) { return forest.joins_corners ? pixels | pixels << 1 | pixels >> 1 : pixels; };
     tile[threadIdx.x] = bits;
-    __syncthreads();
 
-    // Most runs touch at most one above them, and can take that as their parent with no atomic operation.
+    // Seeds first spread a few pixels, a whole word at a time. That settles most of Canny's edges with no join at all.
+    if constexpr (HasSeeds) {
+        seeded[threadIdx.x] = seeds = runs_that_hold(bits, seeds);
+        for (u32 round = 0, gained = seeds; __syncthreads_or(gained != 0) && round < SPREADING_ROUNDS; round++) {
+            const u32 below = place.row + 1 < TILE_ROWS ? word_in(seeded, 0, 1) : 0;
+            gained = runs_that_hold(bits & ~seeds, reach_of(word_in(seeded, 0, -1) | below) | word_in(seeded, -1, 0) >> 31 | word_in(seeded, 1, 0) << 31);
+            __syncthreads();
+            seeded[threadIdx.x] = seeds |= gained;
+        }
+    } else __syncthreads();
+
+    // Most other runs touch at most one above them, and can take that as their parent with no atomic operation.
     const u32 above = neighbour(0, -1);
-    u32 unjoined = 0, rest = bits;
+    u32 unjoined = HasSeeds ? runs_that_hold(seeds, reach_of(above & ~word_in(seeded, 0, -1))) : 0, rest = bits;
     for (int node = first; rest; node++) {
-        const u32 pixels = first_run(rest), touched = run_starts(above & (forest.joins_corners ? pixels | pixels << 1 | pixels >> 1 : pixels));
+        const u32 pixels = first_run(rest), touched = run_starts(above & reach_of(pixels));
         parents[node] = pixels & seeds ? SEEDED : touched ? first - TILE_WORDS * PITCH + run_at(above, __ffs(touched) - 1) : node;
-        unjoined |= pixels & seeds || touched & (touched - 1) ? pixels : 0, rest &= ~pixels;
+        unjoined |= touched & (touched - 1) ? pixels & ~seeds : 0, rest &= ~pixels;
     }
     __syncthreads();
     const Sets<true> sets{parents};
@@ -34,7 +53,7 @@ INLINE void join_tile(const Forest &forest, const WordPosition &place, u32 bits,
 template <class T> __global__ void __launch_bounds__(THREADS) join_within_tiles(PARAMETER Forest forest, PARAMETER Image mask) {
     follow_previous_kernel();
     const WordPosition place(forest);
-    join_tile(forest, place, read_word<T>(mask, place), 0);
+    join_tile<false>(forest, place, read_word<T>(mask, place), 0);
 }
 
 // For a forest that has its bits already. With no seeds, they are the pixels on the border.
@@ -43,7 +62,7 @@ __global__ void __launch_bounds__(THREADS) join_seeded_within_tiles(PARAMETER Fo
     const WordPosition place(forest);
     const u32 ends = (place.across == 0) | (u32)(place.across == forest.words_across - 1) << (width - 1) % 32;
     const u32 border = place.y == 0 || place.y == forest.rows - 1 ? ~0u : ends;
-    join_tile(forest, place, place.is_inside ? forest.bits[place.word] : 0, seeds && place.is_inside ? seeds[place.word] : border);
+    join_tile<true>(forest, place, place.is_inside ? forest.bits[place.word] : 0, seeds && place.is_inside ? seeds[place.word] : border);
 }
 
 // Calls link(node, other) where a tile's runs touch those of earlier tiles. A thread takes one pixel of the top row, and

@@ -49,10 +49,9 @@ template <bool IsShared> struct Sets {
         u32 straight = run_starts(bits & above) & upward, up_left = diagonal & above << 1 & ~(bits << 1), up_right = diagonal & above >> 1 & ~(bits >> 1);
 #pragma unroll 1
         while (straight | up_left | up_right) {
-            u32 &kind = straight ? straight : up_left ? up_left : up_right;
-            const int bit = __ffs(kind) - 1;
-            link_pixels(bit, 0, -1, above, bit + (straight ? 0 : up_left ? -1 : 1));
-            kind &= kind - 1;
+            const int shift = straight ? 0 : up_left ? -1 : 1, bit = __ffs(straight ? straight : up_left ? up_left : up_right) - 1;
+            link_pixels(bit, 0, -1, above, bit + shift);
+            straight &= straight - (shift == 0), up_left &= up_left - (shift < 0), up_right &= up_right - (shift > 0);
         }
 #pragma unroll 1
         for (int side = 0; side < (joins_corners ? 3 : 1); side++) {
