@@ -1,9 +1,10 @@
 //! What `fuzz/` runs: each parser of Keel's own, on any bytes. The tests replay its seeds and findings.
 
-use crate::array::npy;
+use crate::array::{npy, pictures};
 use crate::compile::binary::{Binary, Inspect};
 use crate::compile::{Image, bundle, cache, kernel_list, prototype};
 use crate::device::isolated;
+use std::io::Cursor;
 
 pub fn prototypes(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
@@ -58,6 +59,25 @@ pub fn npy_headers(bytes: &[u8]) {
     }
 }
 
+pub fn cuda_source(bytes: &[u8]) {
+    crate::compile::parse_any(&String::from_utf8_lossy(bytes));
+}
+
+pub fn matlab_source(bytes: &[u8]) {
+    crate::toolbox::parse_any(&String::from_utf8_lossy(bytes));
+}
+
+pub fn settings(bytes: &[u8]) {
+    crate::base::settings::parse_any(&String::from_utf8_lossy(bytes));
+}
+
+/// Crates decode the formats, but Keel unpacks a TIFF's bits, palettes, planes and orientations itself.
+pub fn pictures(bytes: &[u8]) {
+    if let Some(Ok(pixels)) = pictures::Format::of_contents(bytes).map(|format| format.decode(Cursor::new(bytes))) {
+        assert!(pixels.layout.extent().end as usize <= pixels.bytes.len(), "{}", pixels.layout);
+    }
+}
+
 #[test]
 fn every_kept_input_is_parsed_or_refused_at_once() {
     let targets = [
@@ -66,6 +86,10 @@ fn every_kept_input_is_parsed_or_refused_at_once() {
         ("worker_messages", worker_messages),
         ("binaries", binaries),
         ("npy_headers", npy_headers),
+        ("cuda_source", cuda_source),
+        ("matlab_source", matlab_source),
+        ("settings", settings),
+        ("pictures", pictures),
     ];
     for (name, parse) in targets {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/inputs").join(name);

@@ -29,12 +29,15 @@ pub fn symbol_with<'a>(part: &str, symbols: &'a [String]) -> Result<&'a str> {
 
 /// The kernel's parameters, in their brackets.
 pub fn prototype_in(path: &Path, kernel: &str) -> Result<String> {
-    let source = without_disabled_blocks(&without_comments(&with_line_feeds(&Source::from_file(path)?.text)));
+    prototype_in_text(&Source::from_file(path)?.text, path.display(), kernel)
+}
+
+pub(super) fn prototype_in_text(text: &str, file: impl std::fmt::Display, kernel: &str) -> Result<String> {
+    let source = without_disabled_blocks(&without_comments(&with_line_feeds(text)));
     let mut found = names::parameter_lists(&source, kernel);
     if found.iter().any(|list| list.has_body) {
         found.retain(|list| list.has_body);
     }
-    let file = path.display();
     let first = found.first().filter(|_| !kernel.is_empty()).ok_or_else(|| {
         error!(InvalidArgument, "no __global__ function '{kernel}' is in {file}; give its name, or its prototype")
     })?;

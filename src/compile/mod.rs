@@ -129,3 +129,15 @@ pub trait Compiler {
 fn compile_error(log: &str) -> Error {
     error!(Compile, "the kernel does not compile:\n{}", log.trim_end())
 }
+
+/// Puts text through all that reads CUDA C before a compiler does. It follows no #include, so it opens no file.
+#[cfg(any(test, fuzzing))]
+pub fn parse_any(text: &str) {
+    let text = source::with_line_feeds(text).replace("include", "Include");
+    let (Ok(source), Ok(())) = (Source::from_text(&text), nesting::check(&text, "source")) else { return };
+    let _ = (outline::kernel_names(&text), finding::prototype_in_text(&text, "source", "k"));
+    let includes = Includes::of(&source);
+    let mut code = host_code::DeviceCode::of(&includes, true);
+    code.leave_out(&[(source.plain_label(), 2)]);
+    let _ = code.unit();
+}

@@ -16,6 +16,8 @@ mod shapes;
 mod subscripts;
 mod transforms;
 
+#[cfg(any(test, fuzzing))]
+pub use arrayfun::parse_any;
 pub use classes::Habits;
 pub use input::Input;
 

@@ -10,7 +10,8 @@ use crate::base::{DType, Result, ensure, text::Bytes, try_zeroed};
 use std::io::{BufRead, Seek, Write};
 
 /// A few bytes of a file can claim any size.
-const MAX_DECODED_BYTES: u64 = 4 << 30;
+/// The fuzzer takes a large allocation for a fault.
+const MAX_DECODED_BYTES: u64 = if cfg!(fuzzing) { 4 << 20 } else { 4 << 30 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {

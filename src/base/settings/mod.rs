@@ -144,6 +144,11 @@ fn find(name: &str) -> Result<&'static (dyn Untyped + Sync)> {
     })
 }
 
+#[cfg(any(test, fuzzing))]
+pub fn parse_any(value: &str) {
+    ALL.iter().for_each(|setting| _ = setting.check(value));
+}
+
 pub fn get(name: &str) -> Result<String> {
     find(name)?.text()
 }

@@ -22,7 +22,7 @@ static PREAMBLE: Lazy<String> = Lazy::new(|| {
     format!("// Keel's own preamble: translations\n{}", parts.concat())
 });
 /// For the deepest function that is translated.
-const STACK_BYTES: usize = 16 << 20;
+pub(super) const STACK_BYTES: usize = 16 << 20;
 
 pub enum Captured<'t> {
     Array(&'t Input<'t>),
@@ -134,7 +134,7 @@ impl<'t> Translation<'t, '_> {
         {
             return Ok((key.clone(), input));
         }
-        Err(self.refusal("a question about what is no array"))
+        Err(self.refusal("a size or class query of something that is not an array"))
     }
 
     pub fn type_of(&self, meaning: &Meaning) -> Result<DType> {

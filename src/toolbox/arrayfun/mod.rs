@@ -19,6 +19,12 @@ use crate::array::Scalar;
 use crate::base::DType;
 use crate::ops::lowering::type_name;
 
+#[cfg(any(test, fuzzing))]
+pub fn parse_any(text: &str) {
+    let parse = || syntax::definitions(&syntax::without_octaves_spellings(text)).map(drop);
+    let _ = crate::base::stack::with_room(kernel::STACK_BYTES, parse);
+}
+
 /// A number as CUDA C, with all of its bits.
 fn literal(number: Scalar, dtype: DType) -> String {
     let name = type_name(dtype);
