@@ -139,8 +139,8 @@ def measure(timer: Timer, case: Case) -> list[str]:
     gpu = timer.gpu
     with gpu.releasing():
         sources = [gpu.upload(case.source) for _ in range(CALLS)]
-        results = [case.ours(source, 0) for source in sources]
-        found = gpu.download(results[0])
+        first = case.ours(sources[0], 0)
+        results, found = [gpu.copy(first) for _ in sources], gpu.download(first)
         if not case.is_right(found):
             raise AssertionError(f"{case.name}: Keel's result is wrong")
         theirs = [(cupy.asarray(case.source), cupy.zeros(found.shape, found.dtype)) for _ in range(CALLS)]

@@ -48,7 +48,7 @@ fn converted(all: &Declarations, field: &Field) -> String {
     let name = &field.name;
     let lengths = field.lengths.iter().map(|length| match length {
         Length::Fixed(length) => length.clone(),
-        Length::Field(name, limit) => format!("length({name}, {name:?}, {limit})?"),
+        Length::Field(name, limit) => format!("check_count({name:?}, {name}, {limit})?"),
     });
     let list = format!("list({name}, {}, {name:?})?.to_vec()", lengths.collect::<Vec<_>>().join(" * "));
     let value = match all.kind_of(field) {

@@ -31,7 +31,7 @@
 /**
  * The version of this header: major * 1000000 + minor * 1000 + patch.
  */
-#define KEEL_VERSION 1000
+#define KEEL_VERSION 2000
 
 /**
  * For keel_open_options.flags: keep warnings for keel_warning_next, in place of logging them.
@@ -49,7 +49,8 @@
 #define KEEL_CAN_LOAD_BINARIES 2
 
 /**
- * In keel_device_info.capabilities: it is isolated, so a kernel's fault costs its arrays and not the process.
+ * In keel_device_info.capabilities: it is isolated, so a kernel's fault loses its arrays but leaves the process
+ * working.
  */
 #define KEEL_CAN_SURVIVE_FAULTS 4
 
@@ -66,17 +67,18 @@
 #define KEEL_DENSE_COLUMN_MAJOR 2
 
 /**
- * In keel_array_info.flags: it came from a workspace, and goes with its cycle.
+ * In keel_array_info.flags: it came from a workspace, and is freed when that workspace's cycle ends.
  */
 #define KEEL_ATTACHED 4
 
 /**
- * In keel_array_info.flags: it is frozen.
+ * In keel_array_info.flags: keel_array_freeze has made it constant.
  */
 #define KEEL_CONSTANT 8
 
 /**
- * In keel_array_info.flags: it has a host mirror. With neither of the next two, both sides are equal.
+ * In keel_array_info.flags: it has a host mirror. If neither of the next two flags is set, the mirror and the device
+ * hold the same values.
  */
 #define KEEL_MIRRORED 16
 
@@ -115,8 +117,8 @@
 #define KEEL_SWAP_RED_AND_BLUE 1
 
 /**
- * In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter.
- * A convolution turns them half round.
+ * In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter. Without
+ * it they are flipped in both directions, as a convolution does.
  */
 #define KEEL_CORRELATE 1
 
@@ -127,7 +129,7 @@
 #define KEEL_REGION_COLUMNS 21
 
 /**
- * A solve's status: the matrix is so nearly singular that its result may not have one right digit.
+ * A solve's status: the matrix is so nearly singular that its result may have no correct digit.
  */
 #define KEEL_MATRIX_ILL_CONDITIONED 1
 
@@ -224,17 +226,18 @@
 #define KEEL_LEARN_NOTHING 2
 
 /**
- * For keel_workspace_options.spill: what does not fit is allocated apart, and freed with its cycle.
+ * For keel_workspace_options.spill: an array that does not fit is allocated separately, and freed at the end of its
+ * cycle.
  */
 #define KEEL_SPILL_EXTERNAL 0
 
 /**
- * The same, and the workspace grows when the cycle closes.
+ * Like KEEL_SPILL_EXTERNAL, and the workspace also grows when the cycle closes.
  */
 #define KEEL_SPILL_REALLOCATE 1
 
 /**
- * What does not fit is an error.
+ * An array that does not fit is an error.
  */
 #define KEEL_SPILL_FAIL 2
 
@@ -264,7 +267,7 @@
 #define KEEL_DEBUG_LOG 1
 
 /**
- * Allocate every array apart, so that a memory checker sees each.
+ * Allocate every array separately, so that a memory checker sees each.
  */
 #define KEEL_DEBUG_SPILL_EVERYTHING 2
 
@@ -274,12 +277,12 @@
 #define KEEL_STAY_ON_DEVICE 1
 
 /**
- * For a timeout: there is none.
+ * A timeout that never expires.
  */
 #define KEEL_FOREVER -1
 
 /**
- * From keel_plugin_open: this call opened it, so its caller must see to keel_plugin_close.
+ * From keel_plugin_open: this call opened it, so its caller must arrange for keel_plugin_close to be called.
  */
 #define KEEL_PLUGIN_IS_NEW 1
 
@@ -336,7 +339,7 @@ typedef struct keel_open_options {
      */
     const char *device;
     /**
-     * What memory reports call this client. NULL numbers it.
+     * The client's name in memory reports. With NULL it gets a number.
      */
     const char *label;
 } keel_open_options;
@@ -345,11 +348,11 @@ typedef struct keel_device_info {
     uint32_t size;
     uint32_t capabilities;
     /**
-     * What keel_open takes: "cuda:0", "cpu".
+     * The name that keel_open takes, such as "cuda:0" or "cpu".
      */
     char id[32];
     /**
-     * For people: "NVIDIA H100 80GB HBM3".
+     * The product's name, such as "NVIDIA H100 80GB HBM3".
      */
     char name[256];
     uint64_t memory_bytes;
@@ -362,13 +365,13 @@ typedef struct keel_device_info {
      */
     uint32_t driver_version;
     /**
-     * On cpu, the cores.
+     * On the cpu device, this is the number of cores.
      */
     uint32_t multiprocessors;
     uint32_t warp_size;
     uint32_t max_threads_per_block;
     /**
-     * For one block, static and dynamic together.
+     * The limit on one block's shared memory, static and dynamic together.
      */
     uint32_t max_shared_bytes;
     uint32_t max_block[3];
@@ -434,7 +437,8 @@ typedef keel_handle keel_pinned;
 typedef int32_t keel_arg_kind;
 
 /**
- * Which way a host array is copied: KEEL_IN, KEEL_OUT or KEEL_INOUT. 0 means in, and back unless const.
+ * Which way a host array is copied: KEEL_IN, KEEL_OUT or KEEL_INOUT. 0 copies it in, and also back unless the
+ * parameter is const.
  */
 typedef int32_t keel_hint;
 
@@ -499,14 +503,15 @@ typedef struct keel_map_options {
 } keel_map_options;
 
 /**
- * What many elements become.
+ * How a reduction combines its elements.
  */
 typedef int32_t keel_reduction;
 
 typedef struct keel_accumulate_options {
     uint32_t size;
     /**
-     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+     * The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+     * reduction's own.
      */
     keel_dtype dtype;
     /**
@@ -536,7 +541,7 @@ typedef int32_t keel_interpolation;
 typedef struct keel_letterbox_options {
     uint32_t size;
     /**
-     * f32 or f16. 0 is the destination's, or else f32.
+     * The result's type, f32 or f16. With 0 it is the destination's, or else f32.
      */
     keel_dtype dtype;
     keel_fit fit;
@@ -547,7 +552,7 @@ typedef struct keel_letterbox_options {
      */
     uint32_t reserved;
     /**
-     * 0 is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
+     * With 0 the scale is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
      */
     double scale;
     double mean[4];
@@ -575,7 +580,7 @@ typedef struct keel_demosaic_options {
     uint32_t size;
     keel_demosaic_method method;
     /**
-     * The result's: RGB, BGR, RGBA or BGRA.
+     * The result's format: RGB, BGR, RGBA or BGRA.
      */
     keel_color_format format;
 } keel_demosaic_options;
@@ -583,7 +588,7 @@ typedef struct keel_demosaic_options {
 typedef struct keel_pen_options {
     uint32_t size;
     /**
-     * In pixels. 0 means 1.
+     * The pen's thickness in pixels. 0 means 1.
      */
     int32_t thickness;
     /**
@@ -595,12 +600,13 @@ typedef struct keel_pen_options {
 typedef struct keel_flat_field_options {
     uint32_t size;
     /**
-     * The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+     * The result's type, which is real and has up to 32 bits. With 0 it is the destination's, or else the source's
+     * (f32 for bool).
      */
     keel_dtype dtype;
     /**
-     * 0 is the mean of flat's finite pixels less that of dark's, which is then worked out in every call; or 1 with
-     * no flat field.
+     * With 0, every call computes the gain as the mean of flat's finite pixels minus that of dark's. With no flat
+     * field it is 1.
      */
     double gain;
 } keel_flat_field_options;
@@ -619,15 +625,15 @@ typedef struct keel_caliper_options {
     uint32_t size;
     keel_polarity polarity;
     /**
-     * It plays no part along a path.
+     * The calipers that run along a path ignore it.
      */
     keel_edge_choice choice;
     /**
-     * The pixels that are averaged across the scan. 0 means 5.
+     * The number of pixels that are averaged across the scan. 0 means 5.
      */
     int32_t width;
     /**
-     * That of the Gaussian which smooths along the scan, from 0.5 to 64 pixels. 0 means 1.
+     * The standard deviation of the Gaussian that smooths along the scan, from 0.5 to 64 pixels. 0 means 1.
      */
     double sigma;
 } keel_caliper_options;
@@ -651,17 +657,20 @@ typedef struct keel_warp_options {
 typedef struct keel_histogram_options {
     uint32_t size;
     /**
-     * 0 is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider integers.
+     * The number of bins. With 0 it is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider
+     * integers.
      */
     int32_t bins;
     /**
-     * The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted.
-     * Two zeros are every value of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1 for floats.
+     * The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted. If
+     * both are 0, the range is the whole of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1
+     * for floats.
      */
     double low;
     double high;
     /**
-     * The bits that the data has, such as 12 in u16. The default range and bins then go with those. 0 is all of the type's.
+     * The data's bit depth, such as 12 in u16, which sets the default range and bins. 0 means all of the type's
+     * bits.
      */
     int32_t bits;
     /**
@@ -678,7 +687,8 @@ typedef struct keel_filter_options {
     keel_border border;
     double border_value;
     /**
-     * The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+     * The result's type, which is real and has up to 32 bits. With 0 it is the destination's, or else the source's
+     * (f32 for bool).
      */
     keel_dtype dtype;
     uint32_t flags;
@@ -687,7 +697,7 @@ typedef struct keel_filter_options {
      */
     double scale;
     /**
-     * Is added after that.
+     * A number that is added to each sum after the scaling.
      */
     double offset;
 } keel_filter_options;
@@ -700,8 +710,9 @@ typedef int32_t keel_gradient_norm;
 typedef struct keel_locate_options {
     uint32_t size;
     /**
-     * The levels of the pyramid, counting the image itself. 0 suits the pattern's size. Use fewer for a pattern whose
-     * detail is all fine. Each one fewer takes about eight times as long to search.
+     * The number of levels in the pyramid, counting the image itself. With 0, Keel chooses it from the pattern's
+     * size. Use fewer for a pattern whose detail is all fine. Each one fewer takes about eight times as long to
+     * search.
      */
     int32_t levels;
     /**
@@ -709,11 +720,11 @@ typedef struct keel_locate_options {
      */
     double min_score;
     /**
-     * The least distance between two results. 0 is half of the pattern's shorter side.
+     * The least distance between two results. 0 means half of the pattern's shorter side.
      */
     double min_distance;
     /**
-     * The angles to try, in radians. Two zeros try them all.
+     * The range of angles to try, in radians. If both ends are 0, every angle is tried.
      */
     double min_angle;
     double max_angle;
@@ -738,15 +749,15 @@ typedef struct keel_region_options {
      */
     int32_t connectivity;
     /**
-     * A mask's regions are numbered as this scan meets them.
+     * A mask's regions are numbered in this scan order.
      */
     keel_order order;
     /**
-     * The rows of the table. 0 is the destination's, or else 4096.
+     * The number of rows in the table. With 0 it is the destination's number, or else 4096.
      */
     int32_t max_regions;
     /**
-     * The greatest label that the source may have. 0 is half of its pixels, and at least 65535.
+     * The greatest label that the source may have. With 0 it is half of the number of pixels, and at least 65535.
      */
     int32_t max_label;
     /**
@@ -811,11 +822,11 @@ typedef struct keel_threshold_options {
     uint32_t size;
     keel_threshold_mode mode;
     /**
-     * 0 is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
+     * With 0 the maximum is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
      */
     double maximum;
     /**
-     * The result's: any real type. 0 is the destination's, or else the source's.
+     * The result's type, which may be any real one. With 0 it is the destination's, or else the source's.
      */
     keel_dtype dtype;
     /**
@@ -823,7 +834,8 @@ typedef struct keel_threshold_options {
      */
     uint32_t reserved;
     /**
-     * The bits that the result has, such as 12 in u16, which makes the default maximum 4095. 0 is all of the type's.
+     * The result's bit depth. For example, 12 in u16 makes the default maximum 4095. 0 means all of the type's
+     * bits.
      */
     int32_t bits;
     /**
@@ -843,7 +855,7 @@ typedef int32_t keel_adaptive_method;
 typedef int32_t keel_packing;
 
 /**
- * How the bytes of a YUV image lie.
+ * The order of the bytes in a YUV image.
  */
 typedef int32_t keel_yuv_packing;
 
@@ -923,7 +935,7 @@ typedef struct keel_svd_arrays {
      */
     keel_array u;
     /**
-     * Real, and falling.
+     * They are real, and in descending order.
      */
     keel_array values;
     /**
@@ -938,7 +950,7 @@ typedef struct keel_svd_arrays {
  */
 typedef struct keel_hermitian_eigen_arrays {
     /**
-     * Real, and rising.
+     * They are real, and in ascending order.
      */
     keel_array values;
     /**
@@ -980,7 +992,8 @@ typedef struct keel_reduce_options {
      */
     uint32_t axes;
     /**
-     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+     * The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+     * reduction's own.
      */
     keel_dtype dtype;
     uint32_t flags;
@@ -1021,7 +1034,7 @@ typedef struct keel_unique_arrays {
      */
     keel_array count;
     /**
-     * Those values, rising, and then zeros.
+     * Those values in ascending order, followed by zeros.
      */
     keel_array values;
     /**
@@ -1040,7 +1053,7 @@ typedef struct keel_unique_arrays {
 typedef int32_t keel_convolution_extent;
 
 /**
- * How a convolution is worked out.
+ * How a convolution is computed.
  */
 typedef int32_t keel_convolution_method;
 
@@ -1057,7 +1070,8 @@ typedef struct keel_fft_options {
     uint32_t axes;
     keel_fft_scaling scaling;
     /**
-     * The result's type, which sets the precision. 0 is the destination's, or else as precise as the source needs.
+     * The result's type, which sets the precision. With 0 it is the destination's type, or else as precise as the
+     * source needs.
      */
     keel_dtype dtype;
     /**
@@ -1080,7 +1094,8 @@ typedef struct keel_interpolate_options {
      */
     double outside;
     /**
-     * The result's type, to which it is rounded and saturated. 0 is the destination's, or f32 or f64 as the source needs.
+     * The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else f32 or
+     * f64 as the source needs.
      */
     keel_dtype dtype;
     uint32_t reserved;
@@ -1097,7 +1112,8 @@ typedef struct keel_separable_options {
      */
     double value;
     /**
-     * The result's type, to which it is rounded and saturated. 0 is the destination's, or the source's.
+     * The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+     * source's.
      */
     keel_dtype dtype;
     uint32_t reserved;
@@ -1125,11 +1141,12 @@ typedef struct keel_components_options {
      */
     int32_t connectivity;
     /**
-     * Components are numbered as this scan meets them, whatever the mask's layout. Column-major is bwlabel's.
+     * Components are numbered in this scan order, whatever the mask's layout. MATLAB's bwlabel uses the
+     * column-major order.
      */
     keel_order order;
     /**
-     * The rows of the table. 0 is the destination's, or else 4096.
+     * The number of rows in the table. With 0 it is the destination's number, or else 4096.
      */
     int32_t max_blobs;
     uint32_t flags;
@@ -1190,7 +1207,7 @@ typedef struct keel_kernel_info {
     uint32_t max_threads_per_block;
     uint32_t static_shared_bytes;
     /**
-     * Cut short if it is longer.
+     * The kernel's name, truncated if it does not fit.
      */
     char name[256];
 } keel_kernel_info;
@@ -1222,7 +1239,7 @@ typedef struct keel_parameter_info {
 typedef struct keel_grid {
     int64_t size[3];
     /**
-     * Threads in a block. In a covering grid, all zeros lets Keel choose by occupancy.
+     * The number of threads in a block. In a covering grid, all zeros lets Keel choose by occupancy.
      */
     int64_t block[3];
     /**
@@ -1245,11 +1262,12 @@ typedef struct keel_texture_options {
     uint32_t size;
     uint32_t flags;
     /**
-     * For x, y and z.
+     * The address modes for x, y and z.
      */
     keel_address_mode address_modes[3];
     /**
-     * With KEEL_ROW_MAJOR the array's last axis is x, and with KEEL_COLUMN_MAJOR its first, however it lies in memory.
+     * With KEEL_ROW_MAJOR the array's last axis is x, and with KEEL_COLUMN_MAJOR its first, whatever its layout in
+     * memory.
      */
     keel_order order;
     /**
@@ -1265,7 +1283,7 @@ typedef struct keel_texture_options {
 typedef keel_handle keel_event;
 
 /**
- * Sizes are the bytes for one cycle; 0 is none.
+ * A size is the number of bytes for one cycle, and 0 leaves it unset.
  */
 typedef struct keel_workspace_options {
     uint32_t size;
@@ -1284,7 +1302,8 @@ typedef struct keel_workspace_options {
     uint32_t learning_cycles;
     int32_t spill;
     /**
-     * 0 rewinds when a cycle closes. With N, an array lasts until the Nth cycle after its own opens.
+     * With 0, the arena is reused as soon as a cycle closes. With N, an array lasts until the Nth cycle after its own
+     * opens.
      */
     uint32_t ring_slots;
     int32_t placement;
@@ -1292,18 +1311,18 @@ typedef struct keel_workspace_options {
 } keel_workspace_options;
 
 /**
- * An entry in a client's stack of workspace opens, borrows and scope-outs.
+ * A stretch of a program in which new arrays come from one workspace, or from none. A client has a stack of them.
  */
 typedef keel_handle keel_scope;
 
 typedef struct keel_workspace_info {
     uint32_t size;
     /**
-     * What one cycle can take from the arena.
+     * The bytes that one cycle can take from the arena.
      */
     uint64_t capacity;
     /**
-     * What the open cycle has taken from it.
+     * The bytes that the open cycle has taken from it.
      */
     uint64_t offset;
     /**
@@ -1311,15 +1330,17 @@ typedef struct keel_workspace_info {
      */
     uint64_t peak;
     /**
-     * Those that have closed.
+     * The number of cycles that have closed.
      */
     uint64_t cycles;
     /**
-     * All that it has now: the arena with every slot, and live arrays apart from it.
+     * All of the workspace's memory now: the arena with every slot, and any live arrays that were allocated
+     * separately.
      */
     uint64_t reserved_bytes;
     /**
-     * These four are totals so far. A ring holds what any other workspace spills.
+     * This field and the next three are running totals. An array that does not fit counts as held in a ring, and as
+     * spilled in any other workspace.
      */
     uint64_t spilled_count;
     uint64_t spilled_bytes;
@@ -1364,12 +1385,12 @@ typedef struct keel_pipeline_info {
     uint32_t size;
     int32_t slots;
     /**
-     * All of its own, and the part of that which is temporaries.
+     * All of the pipeline's device memory. The next field is the part of it that holds temporaries.
      */
     uint64_t device_bytes;
     uint64_t temporary_bytes;
     /**
-     * Frames that got a ticket, and those of them that are done or have failed.
+     * The number of frames that got a ticket. The next field counts those that are done or have failed.
      */
     uint64_t submitted;
     uint64_t completed;
@@ -1404,11 +1425,11 @@ typedef struct keel_ticket_info {
     uint32_t size;
     uint32_t reserved;
     /**
-     * Its place among the pipeline's tickets, from 0.
+     * The frame's sequence number in its pipeline, from 0.
      */
     uint64_t number;
     /**
-     * What the submit was given.
+     * The stamp that was passed to the submit.
      */
     uint64_t stamp;
 } keel_ticket_info;
@@ -1419,7 +1440,7 @@ typedef struct keel_ticket_info {
 typedef int32_t keel_mode;
 
 /**
- * The host's hold on an array's mirror.
+ * The host's access to an array's mirror, from keel_array_map.
  */
 typedef keel_handle keel_mapping;
 
@@ -1429,7 +1450,7 @@ typedef keel_handle keel_mapping;
 typedef keel_handle keel_access;
 
 /**
- * Which of DLPack's two structs: KEEL_DLPACK_VERSIONED or KEEL_DLPACK_LEGACY.
+ * Chooses one of DLPack's two structs: KEEL_DLPACK_VERSIONED or KEEL_DLPACK_LEGACY.
  */
 typedef int32_t keel_dlpack_kind;
 
@@ -1536,12 +1557,12 @@ typedef struct keel_blob {
 #define KEEL_ERROR_DRIVER 9
 
 /**
- * A kernel faulted. On cuda:N, that ends CUDA for the whole process; an isolated device starts afresh.
+ * A kernel faulted. On cuda:N, that ends CUDA for the whole process; an isolated device starts a new worker.
  */
 #define KEEL_ERROR_KERNEL_FAULT 10
 
 /**
- * Another library reset the GPU, or an isolated device started afresh, and this object did not survive.
+ * Another library reset the GPU, or an isolated device started a new worker, and this object did not survive.
  */
 #define KEEL_ERROR_CONTEXT_LOST 11
 
@@ -1651,19 +1672,19 @@ typedef struct keel_blob {
 #define KEEL_ARG_INDEX 10
 
 /**
- * To the device only; what the kernel writes is dropped.
+ * The array is copied to the device only, and what the kernel writes is dropped.
  */
 #define KEEL_IN 1
 
 /**
- * Back only; the kernel starts from zeros.
+ * The array is copied back only, and the kernel starts from zeros.
  */
 #define KEEL_OUT 2
 
 #define KEEL_INOUT 3
 
 /**
- * To the nearest integer that the type holds; halves go to even, and NaN becomes 0.
+ * The value is rounded to the nearest integer that the type holds. Halves go to even, and NaN becomes 0.
  */
 #define KEEL_CONVERT_SATURATE 0
 
@@ -1673,7 +1694,7 @@ typedef struct keel_blob {
 #define KEEL_CONVERT_PLAIN 1
 
 /**
- * The operation's own.
+ * The operation's default.
  */
 #define KEEL_BORDER_DEFAULT 0
 
@@ -1723,12 +1744,14 @@ typedef struct keel_blob {
 #define KEEL_COLOR_GRAY 4
 
 /**
- * Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's in twos of them. A u16's turn is 65536.
+ * Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's is in units of 2 degrees.
+ * For u16 a whole turn is 65536.
  */
 #define KEEL_COLOR_HSV 5
 
 /**
- * CIE L*a*b* of sRGB, for D65. An integer has L over its whole range, and a and b from -128 to 127 over that.
+ * CIE L*a*b* of sRGB, for D65. For an integer type, the type's whole range stands for L from 0 to 100, and for
+ * a and b from -128 to 127.
  */
 #define KEEL_COLOR_LAB 6
 
@@ -1753,12 +1776,12 @@ typedef struct keel_blob {
 #define KEEL_BAYER_BGGR 4
 
 /**
- * From their neighbours alone.
+ * Each missing colour is the mean of the neighbours that have it.
  */
 #define KEEL_DEMOSAIC_BILINEAR 0
 
 /**
- * Malvar, He and Cutler's, which MATLAB's demosaic uses. It is sharper, with less false colour.
+ * Malvar, He and Cutler's method, which MATLAB's demosaic uses. It is sharper, with less false colour.
  */
 #define KEEL_DEMOSAIC_MALVAR 1
 
@@ -1793,12 +1816,12 @@ typedef struct keel_blob {
 #define KEEL_EDGE_LAST 2
 
 /**
- * As large as fits with its proportions, in the middle.
+ * The image is made as large as fits with its aspect ratio, and centred.
  */
 #define KEEL_FIT_CENTER 0
 
 /**
- * The same, in the corner.
+ * Like KEEL_FIT_CENTER, but the image lies in the top left corner.
  */
 #define KEEL_FIT_TOP_LEFT 1
 
@@ -1818,7 +1841,7 @@ typedef struct keel_blob {
 #define KEEL_GRADIENT_EUCLIDEAN 1
 
 /**
- * In a list of limits, a place that is not used.
+ * Marks an unused entry in a list of limits.
  */
 #define KEEL_REGION_NONE 0
 
@@ -1838,12 +1861,12 @@ typedef struct keel_blob {
 #define KEEL_REGION_TOP 3
 
 /**
- * That of its box.
+ * The width of its bounding box.
  */
 #define KEEL_REGION_WIDTH 4
 
 /**
- * That of its box.
+ * The height of its bounding box.
  */
 #define KEEL_REGION_HEIGHT 5
 
@@ -1873,7 +1896,7 @@ typedef struct keel_blob {
 #define KEEL_REGION_ORIENTATION 10
 
 /**
- * That of the ellipse: 0 for a circle, and 1 for a line.
+ * The eccentricity of that ellipse: 0 for a circle, and 1 for a line.
  */
 #define KEEL_REGION_ECCENTRICITY 11
 
@@ -1893,7 +1916,7 @@ typedef struct keel_blob {
 #define KEEL_REGION_HOLES 14
 
 /**
- * That of the intensity.
+ * Its mean intensity.
  */
 #define KEEL_REGION_MEAN 15
 
@@ -1903,22 +1926,23 @@ typedef struct keel_blob {
 #define KEEL_REGION_DEVIATION 16
 
 /**
- * That of the intensity.
+ * Its least intensity.
  */
 #define KEEL_REGION_MINIMUM 17
 
 /**
- * That of the intensity.
+ * Its greatest intensity.
  */
 #define KEEL_REGION_MAXIMUM 18
 
 /**
- * That of a disc with its area.
+ * The diameter of a disc that has its area.
  */
 #define KEEL_REGION_DIAMETER 19
 
 /**
- * The pixels between its box and the nearest edge of the image. At least 1 leaves out what touches the border.
+ * The number of pixels between its bounding box and the nearest edge of the image. A lower limit of 1 leaves
+ * out the regions that touch the border.
  */
 #define KEEL_REGION_BORDER_DISTANCE 20
 
@@ -1938,12 +1962,12 @@ typedef struct keel_blob {
 #define KEEL_REGIONS_OF_LABELS 2
 
 /**
- * Up, to at most the limit.
+ * The marker is dilated, and stays at or below the limit.
  */
 #define KEEL_RECONSTRUCT_BY_DILATION 0
 
 /**
- * Down, to at least the limit.
+ * The marker is eroded, and stays at or above the limit.
  */
 #define KEEL_RECONSTRUCT_BY_EROSION 1
 
@@ -1958,37 +1982,37 @@ typedef struct keel_blob {
 #define KEEL_BASINS_HAVE_LINES 1
 
 /**
- * The maximum; 0.
+ * A pixel above the level becomes the maximum, and any other becomes 0.
  */
 #define KEEL_THRESHOLD_BINARY 0
 
 /**
- * 0; the maximum.
+ * A pixel above the level becomes 0, and any other becomes the maximum.
  */
 #define KEEL_THRESHOLD_BINARY_INVERSE 1
 
 /**
- * The level; itself.
+ * A pixel above the level becomes the level, and any other is kept.
  */
 #define KEEL_THRESHOLD_TRUNCATE 2
 
 /**
- * Itself; 0.
+ * A pixel above the level is kept, and any other becomes 0.
  */
 #define KEEL_THRESHOLD_TO_ZERO 3
 
 /**
- * 0; itself.
+ * A pixel above the level becomes 0, and any other is kept.
  */
 #define KEEL_THRESHOLD_TO_ZERO_INVERSE 4
 
 /**
- * All alike.
+ * All pixels of the window have the same weight.
  */
 #define KEEL_ADAPTIVE_MEAN 0
 
 /**
- * The near ones more.
+ * The weights follow a Gaussian, so nearer pixels count for more.
  */
 #define KEEL_ADAPTIVE_GAUSSIAN 1
 
@@ -2033,7 +2057,7 @@ typedef struct keel_blob {
 #define KEEL_NV12 3
 
 /**
- * The same, with V U.
+ * Like KEEL_NV12, but with V before U.
  */
 #define KEEL_NV21 4
 
@@ -2113,7 +2137,7 @@ typedef struct keel_blob {
 #define KEEL_PRECISION_TF32 1
 
 /**
- * The operation's own.
+ * The operation's default.
  */
 #define KEEL_PAD_DEFAULT 0
 
@@ -2383,7 +2407,7 @@ typedef struct keel_blob {
 #define KEEL_READ 1
 
 /**
- * Writing, and reading too: the contents are there to begin with.
+ * Allows writing as well as reading. The memory starts with the array's contents.
  */
 #define KEEL_WRITE 2
 
@@ -2424,23 +2448,23 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The message of this thread's last failed call, valid until its next one. Never NULL.
+ * Gives the message of this thread's last failed call, which is valid until its next failure. It is never NULL.
  */
 const char *keel_last_error(void);
 
 /**
- * A status as a static identifier, such as "out_of_memory".
+ * Gives a status's name as a static string, such as "out_of_memory".
  */
 const char *keel_status_name(keel_status status);
 
 /**
- * As keel_last_error, with operations, their parameters and their constants as that language's shim names them. The text
- * is valid until this thread's next call of this function.
+ * Like keel_last_error, but the message uses that language's names for operations, their parameters and their
+ * constants. The text is valid until this thread's next call of this function.
  */
 const char *keel_last_error_in(keel_language language);
 
 /**
- * The version of the library. A process keeps the first copy that it loads, so a plug-in should check that this
+ * Gives the version of the library. A process keeps the first copy that it loads, so a plug-in should check that this
  * is at least its KEEL_VERSION.
  */
 uint32_t keel_version(void);
@@ -2469,14 +2493,14 @@ keel_status keel_setting_set(const char *name, const char *value);
 keel_status keel_setting_get(const char *name, const char **value);
 
 /**
- * The path of the nvcc that Keel uses, valid until this thread asks again. If there is none, the error says where
- * Keel has looked and how to get one.
+ * Gives the path of the nvcc that Keel uses, which is valid until this thread asks again. If there is none, the error
+ * says where Keel has looked and how to get one.
  */
 keel_status keel_nvcc_path(const char **path);
 
 /**
- * Frees any handle, from any thread; a client is closed. The object goes when its last handle, view and queued
- * use have gone. Releasing 0 does nothing.
+ * Releases any handle, from any thread. Releasing a client closes it. An object is freed once it has no handle, view
+ * or queued work left. Releasing 0 does nothing.
  */
 keel_status keel_release(keel_handle handle);
 
@@ -2496,24 +2520,26 @@ keel_status keel_mark(keel_client client, uint64_t *mark);
 keel_status keel_release_to_mark(keel_client client, uint64_t mark);
 
 /**
- * Puts a handle out of every mark's reach, as a call's result must be when its temporaries go. It is still its
- * client's, and an array from a workspace still goes with its cycle.
+ * Exempts a handle from keel_release_to_mark, so that a call can release its temporaries and keep its result. The
+ * handle still belongs to its client, and an array from a workspace is still freed at the end of its cycle.
  */
 keel_status keel_keep(keel_handle handle);
 
 /**
- * Opens a client. The first on a device makes its context; the rest take microseconds. Any thread may use it,
- * and its calls run in order.
+ * Opens a client. The first client on a device creates its context, and later ones take microseconds. Any thread may
+ * use it, and its calls run in order.
  */
 keel_status keel_open(const struct keel_open_options *options, keel_client *client);
 
 /**
- * Invalidates the client's handles, waits for its queue, and frees what only it held. Closing 0 does nothing.
+ * Closes a client. It invalidates the client's handles, waits for its queued work, and frees whatever no other client
+ * holds. Closing 0 does nothing.
  */
 keel_status keel_close(keel_client client);
 
 /**
- * Waits until all of the client's work has finished. A kernel's fault shows here at the latest.
+ * Waits until all of the client's work has finished. A kernel's fault is reported here, if no earlier call has
+ * reported it.
  */
 keel_status keel_synchronize(keel_client client);
 
@@ -2545,18 +2571,18 @@ keel_status keel_device_describe(int32_t index, struct keel_device_info *info);
 keel_status keel_client_device(keel_client client, struct keel_device_info *info);
 
 /**
- * The free and total memory of the client's device, as its driver sees them. Either output may be NULL. Memory
+ * Gives the free and total memory of the client's device, as its driver sees them. Either output may be NULL. Memory
  * that Keel's pool keeps for reuse does not count as free.
  */
 keel_status keel_memory_info(keel_client client, uint64_t *free_bytes, uint64_t *total_bytes);
 
 /**
- * The bytes in one element, or 0 if that is no element type.
+ * Gives the size of one element in bytes, or 0 if the value is not an element type.
  */
 size_t keel_dtype_size(keel_dtype dtype);
 
 /**
- * Makes a dense array whose contents are not set. Rank 0 is one element; a length may be 0.
+ * Makes a dense array whose contents are not set. An array of rank 0 has one element. A length may be 0.
  */
 keel_status keel_array_empty(keel_client client,
                              keel_dtype dtype,
@@ -2593,8 +2619,8 @@ keel_status keel_array_slice(keel_client client,
                              keel_array *view);
 
 /**
- * Makes a view of the same elements, counted through in `order`, with a new shape. One length may be -1, for
- * the rest. It never copies: strides that do not allow the shape are an error.
+ * Makes a view of the same elements, taken in `order`, with a new shape. One length may be -1, and is then worked out
+ * from the others. It never copies, so it fails if the array's strides do not allow the shape.
  */
 keel_status keel_array_reshape(keel_client client,
                                keel_array array,
@@ -2631,8 +2657,8 @@ struct keel_host_array keel_host_column_major(const void *data,
                                               const int64_t *shape);
 
 /**
- * Copies host memory to a new dense array: column-major if the host's strides rise from axis to axis, else
- * row-major. Like every transfer, it has finished when it returns.
+ * Copies host memory to a new dense array: column-major if the host's strides rise from axis to axis, else row-major.
+ * As with every transfer, the copy has finished when the call returns.
  */
 keel_status keel_upload(keel_client client, const struct keel_host_array *host, keel_array *array);
 
@@ -2679,7 +2705,7 @@ struct keel_arg keel_arg_host_hinted(const struct keel_host_array *host, keel_hi
 struct keel_arg keel_arg_int(int64_t number);
 
 /**
- * The same, for values up to UINT64_MAX.
+ * Like keel_arg_int, for values up to UINT64_MAX.
  */
 struct keel_arg keel_arg_uint(uint64_t number);
 
@@ -2733,7 +2759,7 @@ keel_status keel_array_save(keel_client client,
                             const char *path);
 
 /**
- * The bytes that keel_array_write_npy needs for this array.
+ * Gives the number of bytes that keel_array_write_npy needs for this array.
  */
 keel_status keel_array_npy_size(keel_array array, size_t *bytes);
 
@@ -2752,15 +2778,16 @@ keel_status keel_array_read_npy(keel_client client,
                                 keel_array *array);
 
 /**
- * For reading .npy data from a stream: how many bytes are needed in all, as far as the first `bytes` of them tell.
- * Start with none, and read up to `*needed` until it grows no more.
+ * Helps to read .npy data from a stream. It gives the total number of bytes that are needed, as far as the first
+ * `bytes` of them show. Start with no bytes, and keep reading up to `*needed` until that stops growing.
  */
 keel_status keel_npy_bytes_needed(const void *data, size_t bytes, size_t *needed);
 
 /**
- * Works out a CUDA C expression, such as "sqrt(a*a + b*b) > t", for every element, in one kernel. Arrays have any
- * strides, and broadcast as NumPy's do. A new value of a number compiles nothing. `dtype` is the result's; with a
- * destination it may be 0. The destination may be the very view of an operand, but must not overlap one otherwise.
+ * Evaluates a CUDA C expression, such as "sqrt(a*a + b*b) > t", for every element, in one kernel. Arrays have any
+ * strides, and broadcast as NumPy's do. Changing a number's value does not recompile the kernel. `dtype` is the
+ * result's type, and may be 0 if there is a destination. The destination may be exactly the same view as an operand,
+ * but must not overlap one in any other way.
  */
 keel_status keel_map(keel_client client,
                      const char *expression,
@@ -2772,8 +2799,9 @@ keel_status keel_map(keel_client client,
                      keel_array *result);
 
 /**
- * A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
- * its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+ * Computes a running reduction, such as the cumulative sum: each element of the result reduces the source's
+ * elements up to its own along `axis`. It takes every reduction but the deviations and the median, and may work in
+ * place.
  */
 keel_status keel_accumulate(keel_client client,
                             keel_array source,
@@ -2797,7 +2825,7 @@ keel_status keel_fill(keel_client client, keel_array array, struct keel_arg valu
 /**
  * Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
  * outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
- * axes. Along the other axes a length of 1 then repeats.
+ * axes. In that case a length of 1 along any other axis broadcasts.
  */
 keel_status keel_take_along(keel_client client,
                             keel_array source,
@@ -2832,10 +2860,10 @@ keel_status keel_image_convert_color(keel_client client,
                                      keel_array *result);
 
 /**
- * Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
- * of the source's, or one more for offsets.
+ * Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for
+ * each of the source's, or one more for offsets.
  *
- * `dtype` is the result's; 0 is the destination's, or else the source's (f32 for bool).
+ * `dtype` is the result's type. With 0 it is the destination's, or else the source's (f32 for bool).
  */
 keel_status keel_image_color_matrix(keel_client client,
                                     keel_array source,
@@ -2857,9 +2885,9 @@ keel_status keel_image_lookup(keel_client client,
                               keel_array *result);
 
 /**
- * Does what keel_image_letterbox does to each box of a table, whose rows begin with left, top, width and height. The first
- * pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the image is padding, and
- * so is all of a box that is empty or NaN. A size of 0 x 0 is the destination's.
+ * Does what keel_image_letterbox does to each box of a table, whose rows begin with left, top, width and height.
+ * The first pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the
+ * image is padding, and so is all of a box that is empty or NaN. A size of 0 x 0 takes the destination's size.
  */
 keel_status keel_image_crop_boxes(keel_client client,
                                   keel_array source,
@@ -2881,9 +2909,10 @@ keel_status keel_image_demosaic(keel_client client,
                                 keel_array *result);
 
 /**
- * Scales data of `bits` bits, in u8 or u16, so that its white is the result's. That has `result_bits` in u8 or u16, or is
- * a float whose white is 1. 0 bits are all of a type's. A level above white becomes white. `dtype` is the result's; 0 is
- * the destination's, or else u8 for up to 8 bits and u16 for more.
+ * Rescales u8 or u16 data of `bits` bits, so that white stays white. The result has `result_bits` bits in u8 or
+ * u16, or is a float whose white is 1. A bit count of 0 means all of the type's bits. A level above white becomes
+ * white. `dtype` is the result's type. With 0 it is the destination's, or else u8 for up to 8 bits and u16 for
+ * more.
  */
 keel_status keel_image_convert_depth(keel_client client,
                                      keel_array source,
@@ -2896,8 +2925,8 @@ keel_status keel_image_convert_depth(keel_client client,
 /**
  * Draws the outermost pixels of each box of a table, whose rows begin with left, top, width and height.
  *
- * Every keel_draw_* function changes `image` in place, and passes over rows of NaN and what is outside the image. With a
- * `pose`, a table is in the part's coordinates.
+ * Every keel_draw_* function changes `image` in place, and skips rows of NaN and anything outside the image. With
+ * a `pose`, a table is in the part's coordinates.
  */
 keel_status keel_draw_boxes(keel_client client,
                             keel_array image,
@@ -2948,11 +2977,11 @@ keel_status keel_draw_outlines(keel_client client,
 keel_status keel_draw_labels(keel_client client, keel_array image, keel_array labels, double opacity);
 
 /**
- * (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
- * has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
- * It may work in place.
+ * Computes (source - dark) * gain / (flat - dark), or 0 where flat is not above dark. Either field may be left
+ * out. A field has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean
+ * of flat - dark. It may work in place.
  *
- * A field that is left out is 0.
+ * Pass 0 for a field that is left out.
  */
 keel_status keel_image_flat_field(keel_client client,
                                   keel_array source,
@@ -2963,9 +2992,10 @@ keel_status keel_image_flat_field(keel_client client,
                                   keel_array *result);
 
 /**
- * The first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64 table of x, y,
- * the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond the last edge are NaN.
- * With a `pose` the line is in the part's coordinates. The results are always in the frame's.
+ * Finds the first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64
+ * table of x, y, the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond
+ * the last edge are NaN. With a `pose` the line is in the part's coordinates. The results are always in the
+ * frame's.
  */
 keel_status keel_image_edges_along_line(keel_client client,
                                         keel_array source,
@@ -2981,8 +3011,8 @@ keel_status keel_image_edges_along_line(keel_client client,
                                         keel_array *result);
 
 /**
- * The same as keel_image_edges_along_line, along an arc round (x, y). It begins at the angle `start` and turns through
- * `sweep`, in radians from x towards y.
+ * Like keel_image_edges_along_line, but along an arc round (x, y). It begins at the angle `start` and turns
+ * through `sweep`, in radians from x towards y.
  */
 keel_status keel_image_edges_along_arc(keel_client client,
                                        keel_array source,
@@ -3018,7 +3048,7 @@ keel_status keel_image_edges_across_line(keel_client client,
                                          keel_array *result);
 
 /**
- * The same as keel_image_edges_across_line, for an edge that runs near an arc. Each caliper scans outwards.
+ * Like keel_image_edges_across_line, for an edge that runs near an arc. Each caliper scans outwards.
  */
 keel_status keel_image_edges_across_arc(keel_client client,
                                         keel_array source,
@@ -3036,8 +3066,8 @@ keel_status keel_image_edges_across_arc(keel_client client,
                                         keel_array *result);
 
 /**
- * The profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from its start.
- * Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
+ * Gives the profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from
+ * its start. Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
  */
 keel_status keel_image_project(keel_client client,
                                keel_array source,
@@ -3062,8 +3092,8 @@ keel_status keel_fit_line(keel_client client,
                           keel_array *result);
 
 /**
- * The same as keel_fit_line, for a circle. The first three numbers are its centre and its radius. They are NaN without
- * three points that are not on one line.
+ * Like keel_fit_line, but fits a circle. The first three numbers are its centre and its radius. They are NaN
+ * without three points that are not on one line.
  */
 keel_status keel_fit_circle(keel_client client,
                             keel_array source,
@@ -3072,8 +3102,8 @@ keel_status keel_fit_circle(keel_client client,
                             keel_array *result);
 
 /**
- * Takes the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an f64 table
- * of two columns.
+ * Transforms the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an
+ * f64 table of two columns.
  */
 keel_status keel_points_to_frame(keel_client client,
                                  keel_array source,
@@ -3092,8 +3122,8 @@ keel_status keel_points_to_part(keel_client client,
 
 /**
  * Cuts an upright view of a part out of the frame. The result's first pixel is at (left, top) of the part's
- * coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 is the destination's, or
- * else the source's.
+ * coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 takes the
+ * destination's size, or else the source's.
  */
 keel_status keel_image_align(keel_client client,
                              keel_array source,
@@ -3122,9 +3152,10 @@ keel_status keel_image_place(keel_client client,
                              keel_array *result);
 
 /**
- * Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x towards
- * y. Its rows go from `first_radius` to `last_radius`, both included. With a `pose`, the centre and the angles are the
- * part's. A size of 0 x 0 is the destination's, or else about a sample for each pixel.
+ * Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x
+ * towards y. Its rows go from `first_radius` to `last_radius`, both included. With a `pose`, the centre and the
+ * angles are the part's. A size of 0 x 0 takes the destination's size, or else gives about one sample for each
+ * pixel.
  */
 keel_status keel_image_unwrap_polar(keel_client client,
                                     keel_array source,
@@ -3142,8 +3173,9 @@ keel_status keel_image_unwrap_polar(keel_client client,
                                     keel_array *result);
 
 /**
- * Removes a lens's distortion. `camera` and the 4, 5, 8, 12 or 14 `coefficients` are those of OpenCV's calibration.
- * `new_camera` is the result's matrix, which is often the same. A size of 0 x 0 is the destination's, or else the source's.
+ * Removes a lens's distortion. `camera` and the 4, 5, 8, 12 or 14 `coefficients` are those of OpenCV's
+ * calibration. `new_camera` is the result's matrix, which is often the same. A size of 0 x 0 takes the
+ * destination's size, or else the source's.
  */
 keel_status keel_image_undistort(keel_client client,
                                  keel_array source,
@@ -3158,7 +3190,7 @@ keel_status keel_image_undistort(keel_client client,
                                  keel_array *result);
 
 /**
- * Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 is the destination's.
+ * Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 takes the destination's size.
  */
 keel_status keel_image_resize(keel_client client,
                               keel_array source,
@@ -3178,7 +3210,7 @@ keel_status keel_image_flip(keel_client client,
                             keel_array *result);
 
 /**
- * Turns anticlockwise by any number of quarter turns; -1 is one clockwise.
+ * Rotates anticlockwise by any number of quarter turns; -1 is one clockwise.
  */
 keel_status keel_image_rotate90(keel_client client,
                                 keel_array source,
@@ -3187,8 +3219,8 @@ keel_status keel_image_rotate90(keel_client client,
                                 keel_array *result);
 
 /**
- * Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre is
- * (0, 0). A size of 0 x 0 is the destination's, or else the source's.
+ * Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre
+ * is (0, 0). A size of 0 x 0 takes the destination's size, or else the source's.
  */
 keel_status keel_image_warp_affine(keel_client client,
                                    keel_array source,
@@ -3223,8 +3255,8 @@ keel_status keel_image_remap(keel_client client,
                              keel_array *result);
 
 /**
- * Counts values, as i64: bins, or channels x bins. By default an integer has a bin for each level, and a float 256
- * from 0 to 1.
+ * Computes a histogram, as i64. Its shape is bins, or channels x bins. By default an integer has a bin for each
+ * level, and a float 256 from 0 to 1.
  */
 keel_status keel_image_histogram(keel_client client,
                                  keel_array source,
@@ -3234,7 +3266,8 @@ keel_status keel_image_histogram(keel_client client,
 
 /**
  * Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
- * destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
+ * destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 takes the
+ * destination's size.
  */
 keel_status keel_image_letterbox(keel_client client,
                                  keel_array source,
@@ -3249,9 +3282,9 @@ keel_status keel_image_letterbox(keel_client client,
  * side, as in OpenCV; sigma_y 0 takes sigma_x first.
  *
  * For every keel_image_* function, an image is height x width, or height x width x 1 to 4 channels, with any
- * strides: interleaved, planar, column-major, or a region of another. Its type is bool, or any integer or float; but
- * functions that weigh or interpolate pixels work in f32, and refuse types of 64 bits. A new result lies as its
- * source does. `destination` and `result` are as keel_copy's, but a destination must not overlap the source.
+ * strides: interleaved, planar, column-major, or a region of another. Its type is bool, or any integer or float;
+ * but functions that weigh or interpolate pixels work in f32, and refuse types of 64 bits. A new result has its
+ * source's layout. `destination` and `result` are as keel_copy's, but a destination must not overlap the source.
  */
 keel_status keel_image_gaussian(keel_client client,
                                 keel_array source,
@@ -3264,7 +3297,7 @@ keel_status keel_image_gaussian(keel_client client,
                                 keel_array *result);
 
 /**
- * The mean of a rectangle round each pixel, with sides up to 511.
+ * Gives the mean of a rectangle round each pixel, with sides up to 511.
  */
 keel_status keel_image_box(keel_client client,
                            keel_array source,
@@ -3275,8 +3308,8 @@ keel_status keel_image_box(keel_client client,
                            keel_array *result);
 
 /**
- * Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8 and bool
- * give i16, unless size is 7, and all else f32.
+ * Computes Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8
+ * and bool give i16, unless size is 7, and all else f32.
  */
 keel_status keel_image_sobel(keel_client client,
                              keel_array source,
@@ -3313,8 +3346,8 @@ keel_status keel_image_convolve(keel_client client,
                                 keel_array *result);
 
 /**
- * Canny's edges, as bool: the ridges of the 3 x 3 Sobel gradient that are above `low`, and connected to one that is
- * above `high`. As in OpenCV, it does not smooth the image first.
+ * Finds Canny's edges, as bool. They are the ridges of the 3 x 3 Sobel gradient that are above `low`, and
+ * connected to one that is above `high`. As in OpenCV, it does not smooth the image first.
  */
 keel_status keel_image_canny(keel_client client,
                              keel_array source,
@@ -3325,10 +3358,10 @@ keel_status keel_image_canny(keel_client client,
                              keel_array *result);
 
 /**
- * The correlation coefficient of `pattern` with each window of the source that has its size, from -1 to 1. Result
- * (x, y) is for the window whose first pixel is there, as in OpenCV's TM_CCOEFF_NORMED. Only the nonzero pixels of
- * `mask`, which has the pattern's size, count. A flat window or pattern gives 0. The result is f32, or f64 for a
- * source of 64 bits.
+ * Computes the correlation coefficient, from -1 to 1, of `pattern` with each window of the source that has its
+ * size. Result (x, y) is for the window whose first pixel is there, as in OpenCV's TM_CCOEFF_NORMED. Only the
+ * nonzero pixels of `mask`, which has the pattern's size, count. A flat window or pattern gives 0. The result is
+ * f32, or f64 for a source of 64 bits.
  */
 keel_status keel_image_match_template(keel_client client,
                                       keel_array source,
@@ -3352,9 +3385,9 @@ keel_status keel_image_locate(keel_client client,
                               keel_array *result);
 
 /**
- * The `count` highest peaks, as an f64 table of x, y and the pixel's value, from the highest. A peak is at least
- * `min_score`, and is the greatest pixel within `radius` across and down, or the first of several. Its place is given to
- * a fraction of a pixel. Rows beyond the last peak are NaN.
+ * Finds the `count` highest peaks, and gives an f64 table of x, y and the pixel's value, from the highest. A peak
+ * is at least `min_score`, and is the greatest pixel within `radius` across and down, or the first of several. Its
+ * position is given to a fraction of a pixel. Rows beyond the last peak are NaN.
  */
 keel_status keel_image_find_peaks(keel_client client,
                                   keel_array source,
@@ -3365,9 +3398,9 @@ keel_status keel_image_find_peaks(keel_client client,
                                   keel_array *result);
 
 /**
- * How far the source's contents lie from those of `reference`, which has its size, to a fraction of a pixel. The result
- * is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is NaN if either image is flat. On a
- * GPU this needs cuFFT.
+ * Measures the shift of the source's contents from those of `reference`, to a fraction of a pixel. The two images
+ * have the same size. The result is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is
+ * NaN if either image is flat. On a GPU this needs cuFFT.
  */
 keel_status keel_image_phase_correlate(keel_client client,
                                        keel_array source,
@@ -3376,7 +3409,8 @@ keel_status keel_image_phase_correlate(keel_client client,
                                        keel_array *result);
 
 /**
- * The median of a square whose side is odd, up to 31. The default border is KEEL_BORDER_REPLICATE.
+ * Gives the median of a square window round each pixel. Its side is odd, up to 31. The default border is
+ * KEEL_BORDER_REPLICATE.
  */
 keel_status keel_image_median(keel_client client,
                               keel_array source,
@@ -3386,9 +3420,9 @@ keel_status keel_image_median(keel_client client,
                               keel_array *result);
 
 /**
- * The least pixel under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell (width / 2, height / 2)
- * lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default what is outside the image
- * counts for nothing.
+ * Erodes, which takes the minimum under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell
+ * (width / 2, height / 2) lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default,
+ * pixels outside the image are ignored.
  */
 keel_status keel_image_erode(keel_client client,
                              keel_array source,
@@ -3400,8 +3434,8 @@ keel_status keel_image_erode(keel_client client,
                              keel_array *result);
 
 /**
- * The greatest pixel under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV, the mask is not
- * turned round.
+ * Dilates, which takes the maximum under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV,
+ * the mask is not flipped.
  */
 keel_status keel_image_dilate(keel_client client,
                               keel_array source,
@@ -3413,7 +3447,7 @@ keel_status keel_image_dilate(keel_client client,
                               keel_array *result);
 
 /**
- * Erodes, then dilates: it removes small bright things.
+ * Erodes and then dilates, which removes small bright features.
  */
 keel_status keel_image_open(keel_client client,
                             keel_array source,
@@ -3425,7 +3459,7 @@ keel_status keel_image_open(keel_client client,
                             keel_array *result);
 
 /**
- * Dilates, then erodes: it fills small dark things.
+ * Dilates and then erodes, which fills small dark features.
  */
 keel_status keel_image_close(keel_client client,
                              keel_array source,
@@ -3437,7 +3471,7 @@ keel_status keel_image_close(keel_client client,
                              keel_array *result);
 
 /**
- * The image less its opening: the small bright things, on a flat background.
+ * Subtracts the image's opening from it, which leaves the small bright features on a flat background.
  */
 keel_status keel_image_top_hat(keel_client client,
                                keel_array source,
@@ -3449,7 +3483,7 @@ keel_status keel_image_top_hat(keel_client client,
                                keel_array *result);
 
 /**
- * The image's closing less the image: the small dark things, made bright on a flat background.
+ * Subtracts the image from its closing, which shows the small dark features as bright ones on a flat background.
  */
 keel_status keel_image_black_hat(keel_client client,
                                  keel_array source,
@@ -3461,14 +3495,14 @@ keel_status keel_image_black_hat(keel_client client,
                                  keel_array *result);
 
 /**
- * Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
- * finite extremes, and integers up to 65536.
+ * Computes Otsu's level, as f64 on the device. The result has no axes, or an element for each channel. Floats get
+ * 256 bins between their finite extremes, and integers up to 65536.
  */
 keel_status keel_image_otsu_level(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
 /**
- * Each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding, and infinite
- * if the mask has no zero.
+ * Computes each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding,
+ * and infinite if the mask has no zero.
  */
 keel_status keel_image_distance_transform(keel_client client,
                                           keel_array source,
@@ -3476,8 +3510,8 @@ keel_status keel_image_distance_transform(keel_client client,
                                           keel_array *result);
 
 /**
- * For each pixel, where the nearest zero of a mask is, as the i32 y * width + x. Of several that are equally near it
- * gives one, and with none it gives -1.
+ * Gives each pixel the position of the nearest zero of a mask, as the i32 y * width + x. If several are equally
+ * near, it gives one of them. If the mask has no zero, it gives -1.
  */
 keel_status keel_image_nearest_zero(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
@@ -3526,8 +3560,8 @@ keel_status keel_image_select_regions(keel_client client,
                                       struct keel_selection *results);
 
 /**
- * Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for a
- * flat image. A NaN is never marked, and is passed over as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
+ * Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for
+ * a flat image. A NaN is never marked, and is ignored as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
  */
 keel_status keel_image_regional_maxima(keel_client client,
                                        keel_array source,
@@ -3536,7 +3570,7 @@ keel_status keel_image_regional_maxima(keel_client client,
                                        keel_array *result);
 
 /**
- * The same as keel_image_regional_maxima, for the sets that have no smaller neighbour.
+ * Like keel_image_regional_maxima, for the sets that have no smaller neighbour.
  */
 keel_status keel_image_regional_minima(keel_client client,
                                        keel_array source,
@@ -3645,8 +3679,9 @@ keel_status keel_image_decode_yuv(keel_client client,
                                   keel_array *result);
 
 /**
- * result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
- * 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+ * Gathers elements, so that result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of
+ * any integer type and count from 0; one that is outside the source gives 0. `destination` and `result` are as
+ * keel_copy's, with no overlap.
  */
 keel_status keel_take(keel_client client,
                       keel_array source,
@@ -3655,14 +3690,14 @@ keel_status keel_take(keel_client client,
                       keel_array *result);
 
 /**
- * target[indices[i]] = values[i], or `values` is one element for all. Of equal indices the last wins, and one
- * that is outside the target is passed over.
+ * Scatters elements, so that target[indices[i]] = values[i]. `values` may also be one element, which is used for
+ * every index. Among equal indices the last wins, and an index outside the target is skipped.
  */
 keel_status keel_put(keel_client client, keel_array values, keel_array indices, keel_array target);
 
 /**
- * The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
- * the rest are -1. KEEL_REDUCE_COUNT says how many there are.
+ * Finds the positions of the first `limit` nonzeros of an array with one axis. The result is `limit` i64, in
+ * ascending order. Where there are fewer, the rest are -1. KEEL_REDUCE_COUNT says how many there are.
  */
 keel_status keel_find(keel_client client, keel_array source, int64_t limit, keel_array destination, keel_array *result);
 
@@ -3676,15 +3711,16 @@ keel_status keel_lu(keel_client client,
                     struct keel_lu_arrays *results);
 
 /**
- * The determinant of each square matrix.
+ * Computes the determinant of each square matrix.
  */
 keel_status keel_determinant(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
 /**
- * The Cholesky factor of each Hermitian matrix: the lower one, which times its adjoint is the matrix, or that adjoint.
- * Only that side of the matrix is read. Without `status`, the call waits for the device, and fails if a matrix is not
- * positive definite. Otherwise that matrix's factor is NaN, and `status`, which has an i32 for each matrix, gets 0
- * or the order of the first leading minor that is not positive.
+ * Computes the Cholesky factor of each Hermitian matrix. The lower factor L gives the matrix as L times its
+ * adjoint, and the upper factor is that adjoint. Only the chosen triangle of the matrix is read. Without `status`,
+ * the call waits for the device, and fails if a matrix is not positive definite. Otherwise that matrix's factor is
+ * NaN, and `status`, which has an i32 for each matrix, gets 0 or the order of the first leading minor that is not
+ * positive.
  */
 keel_status keel_cholesky(keel_client client,
                           keel_array source,
@@ -3703,9 +3739,9 @@ keel_status keel_qr(keel_client client,
                     struct keel_qr_arrays *results);
 
 /**
- * The product of each matrix of `source` with one of `other`, which has the same type: f32, f64 or complex.
- * Matrices lie along the last two axes, and the axes before those broadcast. A vector counts as a row on the left
- * and as a column on the right, and the result then lacks that axis.
+ * Multiplies each matrix of `source` by one of `other`, which has the same type: f32, f64 or complex. Matrices lie
+ * along the last two axes, and the axes before those broadcast. A vector counts as a row on the left and as a
+ * column on the right, and the result then lacks that axis.
  */
 keel_status keel_matmul(keel_client client,
                         keel_array source,
@@ -3728,7 +3764,7 @@ keel_status keel_solve(keel_client client,
                        keel_array *result);
 
 /**
- * The inverse of each square matrix. `status` is as for keel_solve.
+ * Computes the inverse of each square matrix. `status` is as for keel_solve.
  */
 keel_status keel_inverse(keel_client client,
                          keel_array source,
@@ -3737,8 +3773,8 @@ keel_status keel_inverse(keel_client client,
                          keel_array *result);
 
 /**
- * The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
- * is not finite, or if the method does not converge.
+ * Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+ * if it has an element that is not finite, or if the method does not converge.
  */
 keel_status keel_singular_values(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
@@ -3752,7 +3788,8 @@ keel_status keel_svd(keel_client client,
                      struct keel_svd_arrays *results);
 
 /**
- * The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+ * Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+ * is used.
  */
 keel_status keel_hermitian_eigenvalues(keel_client client,
                                        keel_array source,
@@ -3760,7 +3797,7 @@ keel_status keel_hermitian_eigenvalues(keel_client client,
                                        keel_array *result);
 
 /**
- * The same with their eigenvectors.
+ * Like keel_hermitian_eigenvalues, and gives the eigenvectors too.
  */
 keel_status keel_hermitian_eigen(keel_client client,
                                  keel_array source,
@@ -3768,12 +3805,12 @@ keel_status keel_hermitian_eigen(keel_client client,
                                  struct keel_hermitian_eigen_arrays *results);
 
 /**
- * The complex eigenvalues of each square matrix, in no set order.
+ * Computes the complex eigenvalues of each square matrix, in no set order.
  */
 keel_status keel_eigenvalues(keel_client client, keel_array source, keel_array destination, keel_array *result);
 
 /**
- * The same with their right eigenvectors.
+ * Like keel_eigenvalues, and gives the right eigenvectors too.
  */
 keel_status keel_eigen(keel_client client,
                        keel_array source,
@@ -3793,7 +3830,8 @@ keel_status keel_pad(keel_client client,
                      keel_array *result);
 
 /**
- * A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+ * Shifts an array circularly. `shifts` says for each axis how far its elements move towards its end, and may be
+ * negative.
  */
 keel_status keel_roll(keel_client client,
                       keel_array source,
@@ -3803,7 +3841,8 @@ keel_status keel_roll(keel_client client,
                       keel_array *result);
 
 /**
- * Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+ * Subtracts from each element the one before it along `axis`. That axis of the result is shorter by one. Integers
+ * saturate.
  */
 keel_status keel_difference(keel_client client,
                             keel_array source,
@@ -3812,8 +3851,8 @@ keel_status keel_difference(keel_client client,
                             keel_array *result);
 
 /**
- * The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
- * integer. The options and the result are as for KEEL_REDUCE_SUM.
+ * Computes the sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not
+ * an integer. The options and the result are as for KEEL_REDUCE_SUM.
  */
 keel_status keel_dot(keel_client client,
                      keel_array source,
@@ -3829,7 +3868,7 @@ keel_status keel_dot(keel_client client,
 keel_status keel_random_uniform(keel_client client, keel_array generator, keel_array target, double low, double high);
 
 /**
- * The same with numbers from a normal distribution.
+ * Like keel_random_uniform, with numbers from a normal distribution.
  */
 keel_status keel_random_normal(keel_client client,
                                keel_array generator,
@@ -3838,7 +3877,8 @@ keel_status keel_random_normal(keel_client client,
                                double deviation);
 
 /**
- * The same with whole numbers from `low` to `high`, both included. `target` is of any real type that holds them all.
+ * Like keel_random_uniform, with whole numbers from `low` to `high`, both included. `target` is of any real type
+ * that holds them all.
  */
 keel_status keel_random_integers(keel_client client,
                                  keel_array generator,
@@ -3859,8 +3899,8 @@ keel_status keel_reduce(keel_client client,
 
 /**
  * Scatters along one axis: for axis 1, values[i, j, k] goes to target[i, indices[i, j, k], k]. An index that is
- * outside the axis is passed over. `indices` is as for keel_take_along, and `values`, of the target's type,
- * broadcasts to the shape that it would give. The same arrays give the same bits every time.
+ * outside the axis is skipped. `indices` is as for keel_take_along, and `values`, of the target's type, broadcasts
+ * to the shape that it would give. The same arrays give the same bits every time.
  */
 keel_status keel_put_along(keel_client client,
                            keel_array values,
@@ -3870,8 +3910,8 @@ keel_status keel_put_along(keel_client client,
                            keel_put_mode mode);
 
 /**
- * For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
- * the source's type, which must be real. It must rise, with any NaN at its end.
+ * For each element of `source`, finds the position at which it would go into `sorted`, as i64. `sorted` has one
+ * axis and the source's type, which must be real. It must be in ascending order, with any NaN at its end.
  */
 keel_status keel_search_sorted(keel_client client,
                                keel_array source,
@@ -3881,8 +3921,8 @@ keel_status keel_search_sorted(keel_client client,
                                keel_array *result);
 
 /**
- * The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
- * are as for KEEL_REDUCE_MEDIAN.
+ * Computes the quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the
+ * result's type are as for KEEL_REDUCE_MEDIAN.
  */
 keel_status keel_quantiles(keel_client client,
                            keel_array source,
@@ -3894,7 +3934,8 @@ keel_status keel_quantiles(keel_client client,
                            keel_array *result);
 
 /**
- * Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+ * Tests whether each element of `source` is in `members`, which is a vector of the same real type, in any order.
+ * NaN never is.
  */
 keel_status keel_is_member(keel_client client,
                            keel_array source,
@@ -3903,7 +3944,7 @@ keel_status keel_is_member(keel_client client,
                            keel_array *result);
 
 /**
- * The same as i64: each element's first position in `members`, or -1.
+ * Like keel_is_member, but gives each element's first position in `members` as i64, or -1.
  */
 keel_status keel_index_in(keel_client client,
                           keel_array source,
@@ -3933,7 +3974,7 @@ keel_status keel_convolve(keel_client client,
                           keel_array *result);
 
 /**
- * The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+ * Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
  */
 keel_status keel_fft(keel_client client,
                      keel_array source,
@@ -3951,8 +3992,8 @@ keel_status keel_inverse_fft(keel_client client,
                              keel_array *result);
 
 /**
- * The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
- * the rest are their conjugates.
+ * Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+ * n results are given, since the rest are their conjugates.
  */
 keel_status keel_real_fft(keel_client client,
                           keel_array source,
@@ -3972,8 +4013,8 @@ keel_status keel_inverse_real_fft(keel_client client,
 
 /**
  * Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
- * position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
- * of the source's.
+ * position along each of those, counted in elements from 0. The result has the remaining axes of `coordinates`,
+ * followed by the remaining axes of the source.
  */
 keel_status keel_interpolate(keel_client client,
                              keel_array source,
@@ -3983,12 +4024,13 @@ keel_status keel_interpolate(keel_client client,
                              keel_array *result);
 
 /**
- * Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
- * destination's, or f32 or f64 as the source needs.
+ * Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type. With 0
+ * it is the destination's, or else f32 or f64 as the source needs.
  *
- * `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is f64,
- * or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order, which is one
- * less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no state.
+ * `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is
+ * f64, or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order,
+ * which is one less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no
+ * state.
  */
 keel_status keel_linear_filter(keel_client client,
                                keel_array source,
@@ -4038,7 +4080,7 @@ keel_status keel_sort(keel_client client,
                       keel_array *result);
 
 /**
- * For each element of keel_sort's result, the position along `axis` that it comes from, as i64.
+ * For each element of keel_sort's result, gives the position along `axis` that it comes from, as i64.
  */
 keel_status keel_sort_positions(keel_client client,
                                 keel_array source,
@@ -4059,7 +4101,7 @@ keel_status keel_triangle(keel_client client,
                           keel_array *result);
 
 /**
- * A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
+ * Takes a diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
  */
 keel_status keel_diagonal(keel_client client,
                           keel_array source,
@@ -4068,7 +4110,8 @@ keel_status keel_diagonal(keel_client client,
                           keel_array *result);
 
 /**
- * Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for keel_triangle.
+ * Makes square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for
+ * keel_triangle.
  */
 keel_status keel_diagonal_matrix(keel_client client,
                                  keel_array source,
@@ -4089,8 +4132,8 @@ keel_status keel_expression_apply(keel_client client,
                                   keel_expression *result);
 
 /**
- * Works an expression out, in one kernel. `dtype` is the result's, to which it is rounded and saturated; 0 is the
- * destination's, or the expression's own. The destination may overlap the expression's arrays.
+ * Evaluates an expression in one kernel. The result is rounded and saturated to `dtype`. With 0, that is the
+ * destination's type, or else the expression's own. The destination may overlap the expression's arrays.
  */
 keel_status keel_expression_evaluate(keel_client client,
                                      keel_expression expression,
@@ -4099,8 +4142,8 @@ keel_status keel_expression_evaluate(keel_client client,
                                      keel_array *result);
 
 /**
- * As keel_reduce of what keel_expression_evaluate would give, with the same bits. If its arrays are dense and have one
- * layout, those elements are never stored.
+ * Reduces an expression. The result has the same bits as keel_reduce would give after keel_expression_evaluate. If its
+ * arrays are dense and have one layout, those elements are never stored.
  */
 keel_status keel_expression_reduce(keel_client client,
                                    keel_expression expression,
@@ -4111,8 +4154,8 @@ keel_status keel_expression_reduce(keel_client client,
 
 /**
  * Finds the connected regions of a mask's nonzero pixels, and measures them. The mask has one channel, and any real
- * type. `destinations` may be NULL, and each array that it leaves 0 is made anew. `*results` gets all three, with 0
- * for one left out; it may be NULL if none is new.
+ * type. `destinations` may be NULL, and Keel makes a new array for each member that is 0. `*results` gets all three
+ * handles, with 0 for an array that the flags leave out. It may be NULL if no array is new.
  */
 keel_status keel_image_components(keel_client client,
                                   keel_array mask,
@@ -4121,7 +4164,7 @@ keel_status keel_image_components(keel_client client,
                                   struct keel_components *results);
 
 /**
- * Where keel_image_letterbox puts the image, for taking a network's boxes back to the source.
+ * Says where keel_image_letterbox puts the image, so that a network's boxes can be mapped back to the source.
  */
 keel_status keel_letterbox_placement(int32_t source_width,
                                      int32_t source_height,
@@ -4141,7 +4184,7 @@ keel_status keel_kernel_compile(keel_client client,
                                 keel_kernel *kernel);
 
 /**
- * The same from a .cu file, whose folder is searched first for its includes.
+ * Like keel_kernel_compile, for a .cu file. Its folder is searched first for its includes.
  */
 keel_status keel_kernel_compile_file(keel_client client,
                                      const char *path,
@@ -4162,7 +4205,7 @@ keel_status keel_kernel_load(keel_client client,
                              keel_kernel *kernel);
 
 /**
- * The same from a file.
+ * Like keel_kernel_load, for a file.
  */
 keel_status keel_kernel_load_file(keel_client client,
                                   const char *path,
@@ -4171,13 +4214,11 @@ keel_status keel_kernel_load_file(keel_client client,
                                   keel_kernel *kernel);
 
 /**
- * Finds the one kernel in PTX or a cubin whose symbol has `part` in it, as MATLAB's CUDAKernel does. A whole name wins over
- * a part of another, and NULL means the only kernel. The symbol is valid until this thread asks again.
+ * Finds the one kernel in PTX or a cubin whose symbol has `part` in it, as MATLAB's CUDAKernel does. An exact name is
+ * preferred to a longer one that contains it, and NULL means the only kernel. The symbol is valid until this thread
+ * asks again.
  */
-keel_status keel_kernel_find_symbol(const void *code,
-                                    size_t bytes,
-                                    const char *part,
-                                    const char **symbol);
+keel_status keel_kernel_find_symbol(const void *code, size_t bytes, const char *part, const char **symbol);
 
 /**
  * Reads the prototype that keel_kernel_load needs from the kernel's .cu file, without compiling it. It is valid until this
@@ -4243,7 +4284,7 @@ keel_status keel_texture_create(keel_client client,
                                 keel_texture *texture);
 
 /**
- * Makes an event that happens when the client's work so far has finished.
+ * Records an event, which completes when the work that the client has queued so far has finished.
  */
 keel_status keel_event_record(keel_client client, keel_event *event);
 
@@ -4253,14 +4294,14 @@ keel_status keel_event_record(keel_client client, keel_event *event);
 keel_status keel_event_elapsed(keel_event start, keel_event end, double *milliseconds);
 
 /**
- * Makes a workspace of the client's. Here and below, a NULL name is "default". Asking again with the same options
+ * Creates a workspace for the client. Here and below, a NULL name is "default". Asking again with the same options
  * does nothing; other options are an error.
  */
 keel_status keel_workspace_create(keel_client client, const char *name, const struct keel_workspace_options *options);
 
 /**
- * Opens a scope in which this thread's new arrays come from the workspace, which is made with the default options
- * if need be. When its outermost scope closes, the cycle's arrays and their handles go, and need no release.
+ * Opens a scope in which this thread's new arrays come from the workspace, which is made with the default options if
+ * need be. When its outermost scope closes, the cycle's arrays and their handles are freed, so they need no release.
  */
 keel_status keel_workspace_open(keel_client client, const char *name, keel_scope *scope);
 
@@ -4280,22 +4321,26 @@ keel_status keel_scope_out(keel_client client, keel_scope *scope);
 keel_status keel_scope_close(keel_scope scope);
 
 /**
- * The same for any of its open scopes: those inside it are closed first. It is for destructors, which run in any order.
+ * Closes any of the client's open scopes, after closing those inside it. It is for destructors, which run in any
+ * order.
  */
 keel_status keel_scope_unwind(keel_scope scope);
 
 /**
- * Hands the scope, and the rest of its client's stack, to the calling thread. It is for work that has moved.
+ * Hands the scope, and the rest of its client's stack, to the calling thread. Call it when work has moved to another
+ * thread.
  */
 keel_status keel_scope_enter(keel_scope scope);
 
 /**
- * The workspace that this thread's next array would come from, or NULL. It is valid until this thread asks again.
+ * Gives the name of the workspace that this thread's next array would come from, or NULL. It is valid until this
+ * thread asks again.
  */
 keel_status keel_workspace_current(keel_client client, const char **name);
 
 /**
- * Switches a workspace off or on. While it is off, its arrays are spills that teach it nothing.
+ * Switches a workspace off or on. While it is off, its arrays are allocated separately, and do not count towards the
+ * size that it learns.
  */
 keel_status keel_workspace_enable(keel_client client, const char *name, int32_t on);
 
@@ -4310,13 +4355,13 @@ keel_status keel_workspace_initialize(keel_client client, const char *name);
 keel_status keel_workspace_trim(keel_client client, const char *name);
 
 /**
- * The same, and forgets the workspace.
+ * Frees a closed workspace's memory, as keel_workspace_trim does, and removes the workspace.
  */
 keel_status keel_workspace_destroy(keel_client client, const char *name);
 
 /**
  * Destroys the workspace now or, if it is open, when its outermost scope closes, which then waits for the device.
- * keel_workspace_create calls that off.
+ * Calling keel_workspace_create before then cancels this.
  */
 keel_status keel_workspace_retire(keel_client client, const char *name);
 
@@ -4331,13 +4376,13 @@ keel_status keel_workspace_describe(keel_client client, const char *name, struct
 keel_status keel_array_detach(keel_client client, keel_array array, keel_array *copy);
 
 /**
- * Copies an array to an open workspace. Here a NULL name is the one outside the current workspace, or with none
- * there an ordinary array.
+ * Copies an array to an open workspace. Here a NULL name means the workspace that encloses the current one. If there
+ * is none, the copy is an ordinary array.
  */
 keel_status keel_array_leverage(keel_client client, keel_array array, const char *name, keel_array *copy);
 
 /**
- * Copies an array to the current workspace, or with none to an ordinary array.
+ * Copies an array to the current workspace, or to an ordinary array if there is none.
  */
 keel_status keel_array_migrate(keel_client client, keel_array array, keel_array *copy);
 
@@ -4348,14 +4393,16 @@ keel_status keel_array_migrate(keel_client client, keel_array array, keel_array 
 keel_status keel_array_resize(keel_client client, keel_array array, int32_t rank, const int64_t *shape);
 
 /**
- * From now on the client's operations, launches, copies and fills are recorded, and not run. The arrays that it makes
- * have no memory: they stand for each frame's. Releasing the recording abandons it.
+ * Begins to record a pipeline. From now on the client's operations, launches, copies and fills are recorded instead of
+ * being run. The arrays that it makes are placeholders for each frame's arrays, and have no memory. Releasing the
+ * recording abandons it.
  */
 keel_status keel_record_begin(keel_client client, keel_recording *recording);
 
 /**
- * Declares the next of the inputs that each submit gives. With rank 0 it is a number that can change from frame to
- * frame: it serves as a level, in an expression, or for a kernel's parameter of that type, by value or by pointer.
+ * Declares the pipeline's next input, for which each submit gives a value. An input of rank 0 is a number that can
+ * change from frame to frame. It can be a threshold's level, an operand of an expression, or a kernel's argument of
+ * that type, by value or by pointer.
  */
 keel_status keel_record_input(keel_recording recording,
                               keel_dtype dtype,
@@ -4370,17 +4417,18 @@ keel_status keel_record_input(keel_recording recording,
 keel_status keel_record_output(keel_recording recording, const char *name, keel_array array, uint32_t flags);
 
 /**
- * Makes the pipeline, with all of its device memory, and releases the recording. After a failure the recording goes
- * on. The pipeline keeps every kernel and array that it uses, so their handles may be released.
+ * Makes the pipeline, with all of its device memory, and releases the recording. After a failure the recording stays
+ * open. The pipeline keeps every kernel and array that it uses, so their handles may be released.
  */
 keel_status keel_record_end(keel_recording recording,
                             const struct keel_pipeline_options *options,
                             keel_pipeline *pipeline);
 
 /**
- * Sends a frame through. `inputs` follow the order of keel_record_input: each is a host array in ordinary or pinned
- * memory, an array on the device, or for rank 0 a number; strides may be any. It has finished with host memory when it
- * returns. `stamp` is yours, and comes back in keel_ticket_describe. Release the ticket to free the frame's slot.
+ * Submits one frame to a pipeline. `inputs` follow the order of keel_record_input: each is a host array in ordinary or
+ * pinned memory, an array on the device, or for rank 0 a number; strides may be any. It has finished with host memory
+ * when it returns. `stamp` is any number of your choice, and is returned by keel_ticket_describe. Release the ticket
+ * to free the frame's slot.
  */
 keel_status keel_pipeline_submit(keel_client client,
                                  keel_pipeline pipeline,
@@ -4390,8 +4438,8 @@ keel_status keel_pipeline_submit(keel_client client,
                                  keel_ticket *ticket);
 
 /**
- * The same, but it does not wait for the device to read pinned memory. Leave the buffers alone until the ticket has
- * reached KEEL_STAGE_CONSUMED.
+ * Like keel_pipeline_submit, but it does not wait for the device to read pinned memory. Leave the buffers alone until
+ * the ticket has reached KEEL_STAGE_CONSUMED.
  */
 keel_status keel_pipeline_submit_async(keel_client client,
                                        keel_pipeline pipeline,
@@ -4401,13 +4449,13 @@ keel_status keel_pipeline_submit_async(keel_client client,
                                        keel_ticket *ticket);
 
 /**
- * A pipeline's memory and statistics.
+ * Gives a pipeline's memory use and statistics.
  */
 keel_status keel_pipeline_describe(keel_pipeline pipeline, struct keel_pipeline_info *info);
 
 /**
  * Waits for the frame to reach a stage. It fails with KEEL_ERROR_TIMEOUT, after which it can be called again, or with
- * the frame's own error. A negative timeout is none.
+ * the frame's own error. A negative timeout waits for ever.
  */
 keel_status keel_ticket_wait(keel_ticket ticket, keel_stage stage, int32_t timeout_ms);
 
@@ -4417,15 +4465,15 @@ keel_status keel_ticket_wait(keel_ticket ticket, keel_stage stage, int32_t timeo
 keel_status keel_ticket_poll(keel_ticket ticket, keel_stage stage, int32_t *has_reached);
 
 /**
- * A file descriptor for poll or epoll, or on Windows an event's HANDLE, which becomes ready when the frame reaches the
- * stage or fails; keel_ticket_poll then says which. It is the ticket's: do not close it, or use it after the ticket is
- * released.
+ * Gives a file descriptor for poll or epoll, or on Windows an event's HANDLE, which becomes ready when the frame
+ * reaches the stage or fails; keel_ticket_poll then says which. The ticket owns it, so do not close it, or use it
+ * after the ticket is released.
  */
 keel_status keel_ticket_os_handle(keel_ticket ticket, keel_stage stage, int64_t *handle);
 
 /**
- * Waits for the frame, and describes an output where it landed on the host, with no copy. That memory is valid until
- * the ticket is released.
+ * Waits for the frame, and describes an output in the host memory that it was downloaded to, with no copy. That memory
+ * is valid until the ticket is released.
  */
 keel_status keel_ticket_output(keel_ticket ticket, const char *name, struct keel_host_array *output);
 
@@ -4450,8 +4498,9 @@ keel_status keel_ticket_blob_count(keel_ticket ticket, const char *name, int64_t
 keel_status keel_ticket_describe(keel_ticket ticket, struct keel_ticket_info *info);
 
 /**
- * Describes the array's elements in its pinned host mirror, which is made at the first call and copied to only if
- * it is stale. Until the mapping ends, the device may not write the array, nor with KEEL_WRITE read it.
+ * Gives the host access to the array through its mirror, a pinned copy on the host. The first call creates the mirror,
+ * and later ones download only if it is stale. Until the mapping ends, the device may not write the array. With
+ * KEEL_WRITE it may not read it either.
  */
 keel_status keel_array_map(keel_client client,
                            keel_array array,
@@ -4460,7 +4509,7 @@ keel_status keel_array_map(keel_client client,
                            keel_mapping *mapping);
 
 /**
- * Ends a mapping. What the host wrote goes up when the device next needs it. Unmapping 0 does nothing.
+ * Ends a mapping. What the host wrote is uploaded when the device next needs it. Unmapping 0 does nothing.
  */
 keel_status keel_array_unmap(keel_mapping mapping);
 
@@ -4471,9 +4520,9 @@ keel_status keel_array_unmap(keel_mapping mapping);
 keel_status keel_array_freeze(keel_array array);
 
 /**
- * Moves an array's memory, with all of its views, to the client's device. Handles stay valid, and stay their
- * owners'. An array from a workspace lands in the client's current one, or with none becomes an ordinary array.
- * A failure leaves it where it was, and an array that is on that device already stays as it is.
+ * Moves an array's memory, with all of its views, to the client's device. Handles stay valid and keep their owners. An
+ * array from a workspace moves into the client's current workspace, or becomes an ordinary array if there is none. A
+ * failure leaves it where it was, and an array that is on that device already stays as it is.
  */
 keel_status keel_array_relocate(keel_client client, keel_array array);
 
@@ -4485,7 +4534,7 @@ keel_status keel_array_relocate(keel_client client, keel_array array);
 keel_status keel_trim(keel_client client);
 
 /**
- * Says who holds what, for people: each client and workspace, with its arrays' sizes and shapes. The text is valid
+ * Gives a readable report that lists each client and workspace, with its arrays' sizes and shapes. The text is valid
  * until this thread asks again.
  */
 keel_status keel_memory_report(const char **report);
@@ -4522,7 +4571,7 @@ keel_status keel_access_begin(keel_client client,
 keel_status keel_access_end(keel_access access);
 
 /**
- * The client's own CUstream, or NULL on cpu. It lasts until the client closes or the GPU is reset.
+ * Gives the client's own CUstream, or NULL on the cpu device. It lasts until the client closes or the GPU is reset.
  */
 keel_status keel_client_stream(keel_client client, void **stream);
 
@@ -4566,12 +4615,12 @@ keel_status keel_plugin_open(const void *plugin, uint32_t *flags);
 keel_status keel_plugin_close(const void *plugin);
 
 /**
- * The plug-in's own client on a GPU, which is opened at its first use. Do not close it.
+ * Gives the plug-in's own client on a GPU, which is opened at its first use. Do not close it.
  */
 keel_status keel_plugin_client(const void *plugin, int32_t gpu, keel_client *client);
 
 /**
- * Device memory that the plug-in owns, and that any stream may use at once.
+ * Allocates device memory that the plug-in owns, and that any stream may use at once.
  */
 keel_status keel_plugin_allocate(const void *plugin, int32_t gpu, size_t bytes, void **pointer);
 
@@ -4581,8 +4630,8 @@ keel_status keel_plugin_allocate(const void *plugin, int32_t gpu, size_t bytes, 
 keel_status keel_plugin_adopt(const void *plugin, const struct keel_plugin_object *object);
 
 /**
- * Frees memory from keel_plugin_allocate, or forgets another object. `*must_destroy` says whether destroying it is
- * left to the caller, as it is for a handle that Keel does not know, and is not for one that a reset has freed.
+ * Frees memory from keel_plugin_allocate, or forgets another object. `*must_destroy` says whether the caller must
+ * destroy the object. It is 1 for a handle that Keel does not know, and 0 for one that a reset has freed.
  */
 keel_status keel_plugin_release(const void *plugin, int32_t gpu, uint32_t kind, uint64_t handle, int32_t *must_destroy);
 
@@ -4593,7 +4642,7 @@ keel_status keel_plugin_release(const void *plugin, int32_t gpu, uint32_t kind, 
 keel_status keel_plugin_reset(const void *plugin, int32_t gpu, struct keel_plugin_object *object);
 
 /**
- * As keel_memory_info, after Keel's pool has given its unused memory back to the driver.
+ * Like keel_memory_info, after Keel's pool has given its unused memory back to the driver.
  */
 keel_status keel_plugin_memory_info(const void *plugin, int32_t gpu, uint64_t *free_bytes, uint64_t *total_bytes);
 

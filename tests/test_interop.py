@@ -184,7 +184,7 @@ def test_a_foreign_pointer_is_wrapped_and_left_to_its_owner(gpu, driver):
     values[1] = -1
     assert_array_equal(driver.download(address, values), values)
     assert counter("device_bytes") == 0
-    with refused("invalid_argument", "not all in cuda:0's memory.*keel_upload"):
+    with refused("invalid_argument", "does not lie wholly in cuda:0's memory.*keel_upload"):
         wrap(gpu, values.ctypes.data, "i4", (4,))
     with Client("cpu") as cpu, refused("invalid_argument", "another library's"):
         keel.array_relocate(cpu.handle, wrap(gpu, address, "i4", (4,)))

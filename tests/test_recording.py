@@ -191,7 +191,7 @@ def test_a_recorded_array_has_no_memory_and_a_workspaces_cannot_be_kept(gpu):
     with gpu.scope("frame"), Client(gpu.id) as other:
         passing, recording = gpu.zeros("f4", (3,)), Recording(gpu)
         made = gpu.copy(recording.input("f4", (3,)))
-        with refused("invalid_argument", "source: the array goes with its workspace's cycle.*detach"):
+        with refused("invalid_argument", "source: the array is freed at the end of its workspace's cycle.*detach"):
             gpu.copy(passing)
         with refused("invalid_argument", "made in a recording"):
             other.download(made)

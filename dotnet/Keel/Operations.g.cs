@@ -10,7 +10,7 @@ namespace Keel;
 public enum BorderMode
 {
     /// <summary>
-    /// The operation's own.
+    /// The operation's default.
     /// </summary>
     Default = KEEL_BORDER_DEFAULT,
     /// <summary>
@@ -57,11 +57,13 @@ public enum ColorFormat
     /// </summary>
     Gray = KEEL_COLOR_GRAY,
     /// <summary>
-    /// Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's in twos of them. A u16's turn is 65536.
+    /// Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's is in units of 2 degrees.
+    /// For u16 a whole turn is 65536.
     /// </summary>
     Hsv = KEEL_COLOR_HSV,
     /// <summary>
-    /// CIE L*a*b* of sRGB, for D65. An integer has L over its whole range, and a and b from -128 to 127 over that.
+    /// CIE L*a*b* of sRGB, for D65. For an integer type, the type's whole range stands for L from 0 to 100, and for
+    /// a and b from -128 to 127.
     /// </summary>
     Lab = KEEL_COLOR_LAB,
 }
@@ -95,11 +97,11 @@ public enum BayerPattern
 public enum DemosaicMethod
 {
     /// <summary>
-    /// From their neighbours alone.
+    /// Each missing colour is the mean of the neighbours that have it.
     /// </summary>
     Bilinear = KEEL_DEMOSAIC_BILINEAR,
     /// <summary>
-    /// Malvar, He and Cutler's, which MATLAB's demosaic uses. It is sharper, with less false colour.
+    /// Malvar, He and Cutler's method, which MATLAB's demosaic uses. It is sharper, with less false colour.
     /// </summary>
     Malvar = KEEL_DEMOSAIC_MALVAR,
 }
@@ -148,11 +150,11 @@ public enum EdgeChoice
 public enum Fit
 {
     /// <summary>
-    /// As large as fits with its proportions, in the middle.
+    /// The image is made as large as fits with its aspect ratio, and centred.
     /// </summary>
     Center = KEEL_FIT_CENTER,
     /// <summary>
-    /// The same, in the corner.
+    /// Like Fit.Center, but the image lies in the top left corner.
     /// </summary>
     TopLeft = KEEL_FIT_TOP_LEFT,
     /// <summary>
@@ -182,7 +184,7 @@ public enum GradientNorm
 public enum RegionMeasure
 {
     /// <summary>
-    /// In a list of limits, a place that is not used.
+    /// Marks an unused entry in a list of limits.
     /// </summary>
     None = KEEL_REGION_NONE,
     /// <summary>
@@ -198,11 +200,11 @@ public enum RegionMeasure
     /// </summary>
     Top = KEEL_REGION_TOP,
     /// <summary>
-    /// That of its box.
+    /// The width of its bounding box.
     /// </summary>
     Width = KEEL_REGION_WIDTH,
     /// <summary>
-    /// That of its box.
+    /// The height of its bounding box.
     /// </summary>
     Height = KEEL_REGION_HEIGHT,
     /// <summary>
@@ -226,7 +228,7 @@ public enum RegionMeasure
     /// </summary>
     Orientation = KEEL_REGION_ORIENTATION,
     /// <summary>
-    /// That of the ellipse: 0 for a circle, and 1 for a line.
+    /// The eccentricity of that ellipse: 0 for a circle, and 1 for a line.
     /// </summary>
     Eccentricity = KEEL_REGION_ECCENTRICITY,
     /// <summary>
@@ -242,7 +244,7 @@ public enum RegionMeasure
     /// </summary>
     Holes = KEEL_REGION_HOLES,
     /// <summary>
-    /// That of the intensity.
+    /// Its mean intensity.
     /// </summary>
     Mean = KEEL_REGION_MEAN,
     /// <summary>
@@ -250,19 +252,20 @@ public enum RegionMeasure
     /// </summary>
     Deviation = KEEL_REGION_DEVIATION,
     /// <summary>
-    /// That of the intensity.
+    /// Its least intensity.
     /// </summary>
     Minimum = KEEL_REGION_MINIMUM,
     /// <summary>
-    /// That of the intensity.
+    /// Its greatest intensity.
     /// </summary>
     Maximum = KEEL_REGION_MAXIMUM,
     /// <summary>
-    /// That of a disc with its area.
+    /// The diameter of a disc that has its area.
     /// </summary>
     Diameter = KEEL_REGION_DIAMETER,
     /// <summary>
-    /// The pixels between its box and the nearest edge of the image. At least 1 leaves out what touches the border.
+    /// The number of pixels between its bounding box and the nearest edge of the image. A lower limit of 1 leaves
+    /// out the regions that touch the border.
     /// </summary>
     BorderDistance = KEEL_REGION_BORDER_DISTANCE,
 }
@@ -292,11 +295,11 @@ public enum RegionSource
 public enum Reconstruction
 {
     /// <summary>
-    /// Up, to at most the limit.
+    /// The marker is dilated, and stays at or below the limit.
     /// </summary>
     ByDilation = KEEL_RECONSTRUCT_BY_DILATION,
     /// <summary>
-    /// Down, to at least the limit.
+    /// The marker is eroded, and stays at or above the limit.
     /// </summary>
     ByErosion = KEEL_RECONSTRUCT_BY_EROSION,
 }
@@ -322,23 +325,23 @@ public enum Boundaries
 public enum ThresholdMode
 {
     /// <summary>
-    /// The maximum; 0.
+    /// A pixel above the level becomes the maximum, and any other becomes 0.
     /// </summary>
     Binary = KEEL_THRESHOLD_BINARY,
     /// <summary>
-    /// 0; the maximum.
+    /// A pixel above the level becomes 0, and any other becomes the maximum.
     /// </summary>
     BinaryInverse = KEEL_THRESHOLD_BINARY_INVERSE,
     /// <summary>
-    /// The level; itself.
+    /// A pixel above the level becomes the level, and any other is kept.
     /// </summary>
     Truncate = KEEL_THRESHOLD_TRUNCATE,
     /// <summary>
-    /// Itself; 0.
+    /// A pixel above the level is kept, and any other becomes 0.
     /// </summary>
     ToZero = KEEL_THRESHOLD_TO_ZERO,
     /// <summary>
-    /// 0; itself.
+    /// A pixel above the level becomes 0, and any other is kept.
     /// </summary>
     ToZeroInverse = KEEL_THRESHOLD_TO_ZERO_INVERSE,
 }
@@ -349,11 +352,11 @@ public enum ThresholdMode
 public enum AdaptiveMethod
 {
     /// <summary>
-    /// All alike.
+    /// All pixels of the window have the same weight.
     /// </summary>
     Mean = KEEL_ADAPTIVE_MEAN,
     /// <summary>
-    /// The near ones more.
+    /// The weights follow a Gaussian, so nearer pixels count for more.
     /// </summary>
     Gaussian = KEEL_ADAPTIVE_GAUSSIAN,
 }
@@ -386,7 +389,7 @@ public enum Packing
 }
 
 /// <summary>
-/// How the bytes of a YUV image lie.
+/// The order of the bytes in a YUV image.
 /// </summary>
 public enum YuvPacking
 {
@@ -403,7 +406,7 @@ public enum YuvPacking
     /// </summary>
     Nv12 = KEEL_NV12,
     /// <summary>
-    /// The same, with V U.
+    /// Like YuvPacking.Nv12, but with V before U.
     /// </summary>
     Nv21 = KEEL_NV21,
 }
@@ -509,7 +512,7 @@ public enum ProductPrecision
 public enum PadMode
 {
     /// <summary>
-    /// The operation's own.
+    /// The operation's default.
     /// </summary>
     Default = KEEL_PAD_DEFAULT,
     /// <summary>
@@ -535,7 +538,7 @@ public enum PadMode
 }
 
 /// <summary>
-/// What many elements become.
+/// How a reduction combines its elements.
 /// </summary>
 public enum Reduction
 {
@@ -687,7 +690,7 @@ public enum ConvolutionExtent
 }
 
 /// <summary>
-/// How a convolution is worked out.
+/// How a convolution is computed.
 /// </summary>
 public enum ConvolutionMethod
 {
@@ -757,8 +760,9 @@ public enum TriangleSide
 public static unsafe partial class Arithmetic
 {
     /// <summary>
-    /// A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
-    /// its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+    /// Computes a running reduction, such as the cumulative sum: each element of the result reduces the source's
+    /// elements up to its own along `axis`. It takes every reduction but the deviations and the median, and may work in
+    /// place.
     /// </summary>
     public static DeviceArray<TResult> Accumulate<TResult>(
         this DeviceArray source, Reduction reduction, int axis = 0, AccumulateOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -773,7 +777,7 @@ public static unsafe partial class Arithmetic
     /// <summary>
     /// Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
     /// outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
-    /// axes. Along the other axes a length of 1 then repeats.
+    /// axes. In that case a length of 1 along any other axis broadcasts.
     /// </summary>
     public static DeviceArray<T> TakeAlong<T>(
         this DeviceArray<T> source, DeviceArray indices, int axis = 0, DeviceArray<T>? into = null) where T : unmanaged
@@ -785,8 +789,9 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
-    /// 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+    /// Gathers elements, so that result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of
+    /// any integer type and count from 0; one that is outside the source gives 0. `destination` and `result` are as
+    /// keel_copy's, with no overlap.
     /// </summary>
     public static DeviceArray<T> Take<T>(
         this DeviceArray<T> source, DeviceArray indices, DeviceArray<T>? into = null) where T : unmanaged
@@ -804,8 +809,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
-    /// the rest are -1. Reduction.Count says how many there are.
+    /// Finds the positions of the first `limit` nonzeros of an array with one axis. The result is `limit` i64, in
+    /// ascending order. Where there are fewer, the rest are -1. Reduction.Count says how many there are.
     /// </summary>
     public static DeviceArray<long> FindNonZero(
         this DeviceArray source, long limit, DeviceArray<long>? into = null)
@@ -832,7 +837,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+    /// Shifts an array circularly. `shifts` says for each axis how far its elements move towards its end, and may be
+    /// negative.
     /// </summary>
     public static DeviceArray<T> Roll<T>(
         this DeviceArray<T> source, long[] shifts, DeviceArray<T>? into = null) where T : unmanaged
@@ -845,7 +851,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+    /// Subtracts from each element the one before it along `axis`. That axis of the result is shorter by one. Integers
+    /// saturate.
     /// </summary>
     public static DeviceArray<T> Difference<T>(
         this DeviceArray<T> source, int axis = 0, DeviceArray<T>? into = null) where T : unmanaged
@@ -857,8 +864,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
-    /// integer. The options and the result are as for Reduction.Sum.
+    /// Computes the sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not
+    /// an integer. The options and the result are as for Reduction.Sum.
     /// </summary>
     public static DeviceArray<TResult> Dot<TResult>(
         this DeviceArray source, DeviceArray other, ReduceOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -891,8 +898,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
-    /// the source's type, which must be real. It must rise, with any NaN at its end.
+    /// For each element of `source`, finds the position at which it would go into `sorted`, as i64. `sorted` has one
+    /// axis and the source's type, which must be real. It must be in ascending order, with any NaN at its end.
     /// </summary>
     public static DeviceArray<long> SearchSorted(
         this DeviceArray source, DeviceArray sorted, SearchSide side = default, DeviceArray<long>? into = null)
@@ -905,8 +912,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
-    /// are as for Reduction.Median.
+    /// Computes the quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the
+    /// result's type are as for Reduction.Median.
     /// </summary>
     public static DeviceArray<TResult> Quantiles<TResult>(
         this DeviceArray source, double[] probabilities, QuantileMethod method = default, ReduceOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -920,7 +927,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+    /// Tests whether each element of `source` is in `members`, which is a vector of the same real type, in any order.
+    /// NaN never is.
     /// </summary>
     public static DeviceArray<bool> IsMember(
         this DeviceArray source, DeviceArray members, DeviceArray<bool>? into = null)
@@ -932,7 +940,7 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// The same as i64: each element's first position in `members`, or -1.
+    /// Like IsMember, but gives each element's first position in `members` as i64, or -1.
     /// </summary>
     public static DeviceArray<long> IndexIn(
         this DeviceArray source, DeviceArray members, DeviceArray<long>? into = null)
@@ -957,7 +965,7 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// For each element of Sort's result, the position along `axis` that it comes from, as i64.
+    /// For each element of Sort's result, gives the position along `axis` that it comes from, as i64.
     /// </summary>
     public static DeviceArray<long> SortPositions(
         this DeviceArray source, int axis = 0, SortOrder order = default, DeviceArray<long>? into = null)
@@ -983,7 +991,7 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for Triangle.
+    /// Takes a diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for Triangle.
     /// </summary>
     public static DeviceArray<T> Diagonal<T>(
         this DeviceArray<T> source, long diagonal = 0, DeviceArray<T>? into = null) where T : unmanaged
@@ -995,7 +1003,8 @@ public static unsafe partial class Arithmetic
     }
 
     /// <summary>
-    /// Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for Triangle.
+    /// Makes square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for
+    /// Triangle.
     /// </summary>
     public static DeviceArray<T> DiagonalMatrix<T>(
         this DeviceArray<T> source, long diagonal = 0, DeviceArray<T>? into = null) where T : unmanaged
@@ -1023,8 +1032,8 @@ public static unsafe partial class CameraOperations
     }
 
     /// <summary>
-    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
-    /// of the source's, or one more for offsets.
+    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for
+    /// each of the source's, or one more for offsets.
     /// </summary>
     public static DeviceArray<T> ColorMatrix<T>(
         this DeviceArray<T> source, double[,] matrix, DeviceArray<T>? into = null) where T : unmanaged
@@ -1037,8 +1046,8 @@ public static unsafe partial class CameraOperations
     }
 
     /// <summary>
-    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
-    /// of the source's, or one more for offsets.
+    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for
+    /// each of the source's, or one more for offsets.
     /// </summary>
     public static DeviceArray<TResult> ColorMatrix<TResult>(
         this DeviceArray source, double[,] matrix, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1073,9 +1082,10 @@ public static unsafe partial class CameraOperations
     }
 
     /// <summary>
-    /// Scales data of `bits` bits, in u8 or u16, so that its white is the result's. That has `resultBits` in u8 or u16, or is
-    /// a float whose white is 1. 0 bits are all of a type's. A level above white becomes white. `dtype` is the result's; 0 is
-    /// the destination's, or else u8 for up to 8 bits and u16 for more.
+    /// Rescales u8 or u16 data of `bits` bits, so that white stays white. The result has `resultBits` bits in u8 or
+    /// u16, or is a float whose white is 1. A bit count of 0 means all of the type's bits. A level above white becomes
+    /// white. `dtype` is the result's type. With 0 it is the destination's, or else u8 for up to 8 bits and u16 for
+    /// more.
     /// </summary>
     public static DeviceArray<TResult> ConvertDepth<TResult>(
         this DeviceArray source, int bits, int resultBits = 0, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1087,9 +1097,9 @@ public static unsafe partial class CameraOperations
     }
 
     /// <summary>
-    /// (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
-    /// has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
-    /// It may work in place.
+    /// Computes (source - dark) * gain / (flat - dark), or 0 where flat is not above dark. Either field may be left
+    /// out. A field has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean
+    /// of flat - dark. It may work in place.
     /// </summary>
     public static DeviceArray<T> FlatField<T>(
         this DeviceArray<T> source, DeviceArray? dark, DeviceArray? flat, double gain = 0, DeviceArray<T>? into = null) where T : unmanaged
@@ -1102,9 +1112,9 @@ public static unsafe partial class CameraOperations
     }
 
     /// <summary>
-    /// (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
-    /// has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
-    /// It may work in place.
+    /// Computes (source - dark) * gain / (flat - dark), or 0 where flat is not above dark. Either field may be left
+    /// out. A field has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean
+    /// of flat - dark. It may work in place.
     /// </summary>
     public static DeviceArray<TResult> FlatField<TResult>(
         this DeviceArray source, DeviceArray? dark, DeviceArray? flat, double gain = 0, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1153,7 +1163,7 @@ public static unsafe partial class Filters
     }
 
     /// <summary>
-    /// The mean of a rectangle round each pixel, with sides up to 511.
+    /// Gives the mean of a rectangle round each pixel, with sides up to 511.
     /// </summary>
     public static DeviceArray<T> Box<T>(
         this DeviceArray<T> source, int width, int height, FilterOptions options = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1166,7 +1176,7 @@ public static unsafe partial class Filters
     }
 
     /// <summary>
-    /// The mean of a rectangle round each pixel, with sides up to 511.
+    /// Gives the mean of a rectangle round each pixel, with sides up to 511.
     /// </summary>
     public static DeviceArray<TResult> Box<TResult>(
         this DeviceArray source, int width, int height, FilterOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1179,8 +1189,8 @@ public static unsafe partial class Filters
     }
 
     /// <summary>
-    /// Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8 and bool
-    /// give i16, unless size is 7, and all else f32.
+    /// Computes Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8
+    /// and bool give i16, unless size is 7, and all else f32.
     /// </summary>
     public static DeviceArray<TResult> Sobel<TResult>(
         this DeviceArray source, int dx, int dy, int size = 3, FilterOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1233,7 +1243,8 @@ public static unsafe partial class Filters
     }
 
     /// <summary>
-    /// The median of a square whose side is odd, up to 31. The default border is BorderMode.Replicate.
+    /// Gives the median of a square window round each pixel. Its side is odd, up to 31. The default border is
+    /// BorderMode.Replicate.
     /// </summary>
     public static DeviceArray<T> Median<T>(
         this DeviceArray<T> source, int size, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1249,9 +1260,10 @@ public static unsafe partial class Filters
 public static unsafe partial class Gauging
 {
     /// <summary>
-    /// The first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64 table of x, y,
-    /// the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond the last edge are NaN.
-    /// With a `pose` the line is in the part's coordinates. The results are always in the frame's.
+    /// Finds the first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64
+    /// table of x, y, the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond
+    /// the last edge are NaN. With a `pose` the line is in the part's coordinates. The results are always in the
+    /// frame's.
     /// </summary>
     public static DeviceArray<double> EdgesAlongLine(
         this DeviceArray source, double x0, double y0, double x1, double y1, int count, double minContrast, DeviceArray? pose = default, Polarity polarity = default, EdgeChoice choice = default, int width = 0, double sigma = 0, DeviceArray<double>? into = null)
@@ -1264,8 +1276,8 @@ public static unsafe partial class Gauging
     }
 
     /// <summary>
-    /// The same as EdgesAlongLine, along an arc round (x, y). It begins at the angle `start` and turns through
-    /// `sweep`, in radians from x towards y.
+    /// Like EdgesAlongLine, but along an arc round (x, y). It begins at the angle `start` and turns
+    /// through `sweep`, in radians from x towards y.
     /// </summary>
     public static DeviceArray<double> EdgesAlongArc(
         this DeviceArray source, double x, double y, double radius, double start, double sweep, int count, double minContrast, DeviceArray? pose = default, Polarity polarity = default, EdgeChoice choice = default, int width = 0, double sigma = 0, DeviceArray<double>? into = null)
@@ -1293,7 +1305,7 @@ public static unsafe partial class Gauging
     }
 
     /// <summary>
-    /// The same as EdgesAcrossLine, for an edge that runs near an arc. Each caliper scans outwards.
+    /// Like EdgesAcrossLine, for an edge that runs near an arc. Each caliper scans outwards.
     /// </summary>
     public static DeviceArray<double> EdgesAcrossArc(
         this DeviceArray source, double x, double y, double radius, double start, double sweep, int count, double reach, double minContrast, DeviceArray? pose = default, Polarity polarity = default, EdgeChoice choice = default, int width = 0, double sigma = 0, DeviceArray<double>? into = null)
@@ -1306,8 +1318,8 @@ public static unsafe partial class Gauging
     }
 
     /// <summary>
-    /// The profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from its start.
-    /// Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
+    /// Gives the profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from
+    /// its start. Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
     /// </summary>
     public static DeviceArray<float> Project(
         this DeviceArray source, double x0, double y0, double x1, double y1, int width = 1, DeviceArray? pose = default, DeviceArray<float>? into = null)
@@ -1333,8 +1345,8 @@ public static unsafe partial class Gauging
     }
 
     /// <summary>
-    /// The same as FitLine, for a circle. The first three numbers are its centre and its radius. They are NaN without
-    /// three points that are not on one line.
+    /// Like FitLine, but fits a circle. The first three numbers are its centre and its radius. They are NaN
+    /// without three points that are not on one line.
     /// </summary>
     public static DeviceArray<double> FitCircle(
         this DeviceArray source, double tolerance = 1, DeviceArray<double>? into = null)
@@ -1346,8 +1358,8 @@ public static unsafe partial class Gauging
     }
 
     /// <summary>
-    /// Takes the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an f64 table
-    /// of two columns.
+    /// Transforms the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an
+    /// f64 table of two columns.
     /// </summary>
     public static DeviceArray<double> PointsToFrame(
         this DeviceArray source, DeviceArray pose, DeviceArray<double>? into = null)
@@ -1372,8 +1384,8 @@ public static unsafe partial class Gauging
 
     /// <summary>
     /// Cuts an upright view of a part out of the frame. The result's first pixel is at (left, top) of the part's
-    /// coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 is the destination's, or
-    /// else the source's.
+    /// coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 takes the
+    /// destination's size, or else the source's.
     /// </summary>
     public static DeviceArray<T> Align<T>(
         this DeviceArray<T> source, DeviceArray pose, double left = 0, double top = 0, int width = 0, int height = 0, WarpOptions options = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1400,9 +1412,10 @@ public static unsafe partial class Gauging
     }
 
     /// <summary>
-    /// Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x towards
-    /// y. Its rows go from `firstRadius` to `lastRadius`, both included. With a `pose`, the centre and the angles are the
-    /// part's. A size of 0 x 0 is the destination's, or else about a sample for each pixel.
+    /// Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x
+    /// towards y. Its rows go from `firstRadius` to `lastRadius`, both included. With a `pose`, the centre and the
+    /// angles are the part's. A size of 0 x 0 takes the destination's size, or else gives about one sample for each
+    /// pixel.
     /// </summary>
     public static DeviceArray<T> UnwrapPolar<T>(
         this DeviceArray<T> source, double x, double y, double firstRadius, double lastRadius, double start, double sweep, int width = 0, int height = 0, DeviceArray? pose = default, WarpOptions options = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1431,9 +1444,9 @@ public static unsafe partial class Gauging
 public static unsafe partial class Geometry
 {
     /// <summary>
-    /// Does what Letterbox does to each box of a table, whose rows begin with left, top, width and height. The first
-    /// pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the image is padding, and
-    /// so is all of a box that is empty or NaN. A size of 0 x 0 is the destination's.
+    /// Does what Letterbox does to each box of a table, whose rows begin with left, top, width and height.
+    /// The first pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the
+    /// image is padding, and so is all of a box that is empty or NaN. A size of 0 x 0 takes the destination's size.
     /// </summary>
     public static DeviceArray<TResult> CropBoxes<TResult>(
         this DeviceArray source, DeviceArray boxes, int width, int height, LetterboxOptions? options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1446,7 +1459,7 @@ public static unsafe partial class Geometry
     }
 
     /// <summary>
-    /// Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 is the destination's.
+    /// Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 takes the destination's size.
     /// </summary>
     public static DeviceArray<T> Resize<T>(
         this DeviceArray<T> source, int width, int height, Interpolation interpolation = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1467,7 +1480,7 @@ public static unsafe partial class Geometry
     }
 
     /// <summary>
-    /// Turns anticlockwise by any number of quarter turns; -1 is one clockwise.
+    /// Rotates anticlockwise by any number of quarter turns; -1 is one clockwise.
     /// </summary>
     public static DeviceArray<T> Rotate90<T>(
         this DeviceArray<T> source, int quarterTurns = 1, DeviceArray<T>? into = null) where T : unmanaged
@@ -1479,8 +1492,8 @@ public static unsafe partial class Geometry
     }
 
     /// <summary>
-    /// Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre is
-    /// (0, 0). A size of 0 x 0 is the destination's, or else the source's.
+    /// Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre
+    /// is (0, 0). A size of 0 x 0 takes the destination's size, or else the source's.
     /// </summary>
     public static DeviceArray<T> WarpAffine<T>(
         this DeviceArray<T> source, double[,] matrix, int width = 0, int height = 0, WarpOptions options = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1519,7 +1532,8 @@ public static unsafe partial class Geometry
 
     /// <summary>
     /// Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
-    /// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
+    /// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 takes the
+    /// destination's size.
     /// </summary>
     public static DeviceArray<TResult> Letterbox<TResult>(
         this DeviceArray source, int width, int height, LetterboxOptions? options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -1535,8 +1549,8 @@ public static unsafe partial class Geometry
 public static unsafe partial class Matching
 {
     /// <summary>
-    /// Canny's edges, as bool: the ridges of the 3 x 3 Sobel gradient that are above `low`, and connected to one that is
-    /// above `high`. As in OpenCV, it does not smooth the image first.
+    /// Finds Canny's edges, as bool. They are the ridges of the 3 x 3 Sobel gradient that are above `low`, and
+    /// connected to one that is above `high`. As in OpenCV, it does not smooth the image first.
     /// </summary>
     public static DeviceArray<bool> Canny(
         this DeviceArray source, double low, double high, GradientNorm norm = default, DeviceArray<bool>? into = null)
@@ -1572,9 +1586,9 @@ public static unsafe partial class Matching
     }
 
     /// <summary>
-    /// The `count` highest peaks, as an f64 table of x, y and the pixel's value, from the highest. A peak is at least
-    /// `minScore`, and is the greatest pixel within `radius` across and down, or the first of several. Its place is given to
-    /// a fraction of a pixel. Rows beyond the last peak are NaN.
+    /// Finds the `count` highest peaks, and gives an f64 table of x, y and the pixel's value, from the highest. A peak
+    /// is at least `minScore`, and is the greatest pixel within `radius` across and down, or the first of several. Its
+    /// position is given to a fraction of a pixel. Rows beyond the last peak are NaN.
     /// </summary>
     public static DeviceArray<double> FindPeaks(
         this DeviceArray source, int count, int radius, double minScore, DeviceArray<double>? into = null)
@@ -1586,9 +1600,9 @@ public static unsafe partial class Matching
     }
 
     /// <summary>
-    /// How far the source's contents lie from those of `reference`, which has its size, to a fraction of a pixel. The result
-    /// is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is NaN if either image is flat. On a
-    /// GPU this needs cuFFT.
+    /// Measures the shift of the source's contents from those of `reference`, to a fraction of a pixel. The two images
+    /// have the same size. The result is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is
+    /// NaN if either image is flat. On a GPU this needs cuFFT.
     /// </summary>
     public static DeviceArray<double> PhaseCorrelate(
         this DeviceArray source, DeviceArray reference, DeviceArray<double>? into = null)
@@ -1632,7 +1646,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The determinant of each square matrix.
+    /// Computes the determinant of each square matrix.
     /// </summary>
     public static DeviceArray<T> Determinant<T>(
         this DeviceArray<T> source, DeviceArray<T>? into = null) where T : unmanaged
@@ -1644,10 +1658,11 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The Cholesky factor of each Hermitian matrix: the lower one, which times its adjoint is the matrix, or that adjoint.
-    /// Only that side of the matrix is read. Without `status`, the call waits for the device, and fails if a matrix is not
-    /// positive definite. Otherwise that matrix's factor is NaN, and `status`, which has an i32 for each matrix, gets 0
-    /// or the order of the first leading minor that is not positive.
+    /// Computes the Cholesky factor of each Hermitian matrix. The lower factor L gives the matrix as L times its
+    /// adjoint, and the upper factor is that adjoint. Only the chosen triangle of the matrix is read. Without `status`,
+    /// the call waits for the device, and fails if a matrix is not positive definite. Otherwise that matrix's factor is
+    /// NaN, and `status`, which has an i32 for each matrix, gets 0 or the order of the first leading minor that is not
+    /// positive.
     /// </summary>
     public static DeviceArray<T> Cholesky<T>(
         this DeviceArray<T> source, TriangleSide side, DeviceArray? status = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1672,9 +1687,9 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The product of each matrix of `source` with one of `other`, which has the same type: f32, f64 or complex.
-    /// Matrices lie along the last two axes, and the axes before those broadcast. A vector counts as a row on the left
-    /// and as a column on the right, and the result then lacks that axis.
+    /// Multiplies each matrix of `source` by one of `other`, which has the same type: f32, f64 or complex. Matrices lie
+    /// along the last two axes, and the axes before those broadcast. A vector counts as a row on the left and as a
+    /// column on the right, and the result then lacks that axis.
     /// </summary>
     public static DeviceArray<T> Matmul<T>(
         this DeviceArray<T> source, DeviceArray other, MatrixForm sourceForm = default, MatrixForm otherForm = default, ProductPrecision precision = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1702,7 +1717,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The inverse of each square matrix. `status` is as for Solve.
+    /// Computes the inverse of each square matrix. `status` is as for Solve.
     /// </summary>
     public static DeviceArray<T> Inverse<T>(
         this DeviceArray<T> source, DeviceArray? status = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -1714,8 +1729,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
-    /// is not finite, or if the method does not converge.
+    /// Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+    /// if it has an element that is not finite, or if the method does not converge.
     /// </summary>
     public static DeviceArray<float> SingularValues(
         this DeviceArray<float> source, DeviceArray<float>? into = null)
@@ -1727,8 +1742,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
-    /// is not finite, or if the method does not converge.
+    /// Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+    /// if it has an element that is not finite, or if the method does not converge.
     /// </summary>
     public static DeviceArray<double> SingularValues(
         this DeviceArray<double> source, DeviceArray<double>? into = null)
@@ -1740,8 +1755,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
-    /// is not finite, or if the method does not converge.
+    /// Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+    /// if it has an element that is not finite, or if the method does not converge.
     /// </summary>
     public static DeviceArray<float> SingularValues(
         this DeviceArray<Complex32> source, DeviceArray<float>? into = null)
@@ -1753,8 +1768,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
-    /// is not finite, or if the method does not converge.
+    /// Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+    /// if it has an element that is not finite, or if the method does not converge.
     /// </summary>
     public static DeviceArray<double> SingularValues(
         this DeviceArray<Complex> source, DeviceArray<double>? into = null)
@@ -1818,7 +1833,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+    /// Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+    /// is used.
     /// </summary>
     public static DeviceArray<float> HermitianEigenvalues(
         this DeviceArray<float> source, DeviceArray<float>? into = null)
@@ -1830,7 +1846,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+    /// Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+    /// is used.
     /// </summary>
     public static DeviceArray<double> HermitianEigenvalues(
         this DeviceArray<double> source, DeviceArray<double>? into = null)
@@ -1842,7 +1859,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+    /// Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+    /// is used.
     /// </summary>
     public static DeviceArray<float> HermitianEigenvalues(
         this DeviceArray<Complex32> source, DeviceArray<float>? into = null)
@@ -1854,7 +1872,8 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+    /// Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+    /// is used.
     /// </summary>
     public static DeviceArray<double> HermitianEigenvalues(
         this DeviceArray<Complex> source, DeviceArray<double>? into = null)
@@ -1866,7 +1885,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their eigenvectors.
+    /// Like HermitianEigenvalues, and gives the eigenvectors too.
     /// </summary>
     public static (DeviceArray<float> Values, DeviceArray<float> Vectors) HermitianEigen(
         this DeviceArray<float> source, (DeviceArray<float> Values, DeviceArray<float> Vectors)? into = null)
@@ -1879,7 +1898,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their eigenvectors.
+    /// Like HermitianEigenvalues, and gives the eigenvectors too.
     /// </summary>
     public static (DeviceArray<double> Values, DeviceArray<double> Vectors) HermitianEigen(
         this DeviceArray<double> source, (DeviceArray<double> Values, DeviceArray<double> Vectors)? into = null)
@@ -1892,7 +1911,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their eigenvectors.
+    /// Like HermitianEigenvalues, and gives the eigenvectors too.
     /// </summary>
     public static (DeviceArray<float> Values, DeviceArray<Complex32> Vectors) HermitianEigen(
         this DeviceArray<Complex32> source, (DeviceArray<float> Values, DeviceArray<Complex32> Vectors)? into = null)
@@ -1905,7 +1924,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their eigenvectors.
+    /// Like HermitianEigenvalues, and gives the eigenvectors too.
     /// </summary>
     public static (DeviceArray<double> Values, DeviceArray<Complex> Vectors) HermitianEigen(
         this DeviceArray<Complex> source, (DeviceArray<double> Values, DeviceArray<Complex> Vectors)? into = null)
@@ -1918,7 +1937,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The complex eigenvalues of each square matrix, in no set order.
+    /// Computes the complex eigenvalues of each square matrix, in no set order.
     /// </summary>
     public static DeviceArray<Complex32> Eigenvalues(
         this DeviceArray<float> source, DeviceArray<Complex32>? into = null)
@@ -1930,7 +1949,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The complex eigenvalues of each square matrix, in no set order.
+    /// Computes the complex eigenvalues of each square matrix, in no set order.
     /// </summary>
     public static DeviceArray<Complex> Eigenvalues(
         this DeviceArray<double> source, DeviceArray<Complex>? into = null)
@@ -1942,7 +1961,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The complex eigenvalues of each square matrix, in no set order.
+    /// Computes the complex eigenvalues of each square matrix, in no set order.
     /// </summary>
     public static DeviceArray<Complex32> Eigenvalues(
         this DeviceArray<Complex32> source, DeviceArray<Complex32>? into = null)
@@ -1954,7 +1973,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The complex eigenvalues of each square matrix, in no set order.
+    /// Computes the complex eigenvalues of each square matrix, in no set order.
     /// </summary>
     public static DeviceArray<Complex> Eigenvalues(
         this DeviceArray<Complex> source, DeviceArray<Complex>? into = null)
@@ -1966,7 +1985,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their right eigenvectors.
+    /// Like Eigenvalues, and gives the right eigenvectors too.
     /// </summary>
     public static (DeviceArray<Complex32> Values, DeviceArray<Complex32> Vectors) Eigen(
         this DeviceArray<float> source, (DeviceArray<Complex32> Values, DeviceArray<Complex32> Vectors)? into = null)
@@ -1979,7 +1998,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their right eigenvectors.
+    /// Like Eigenvalues, and gives the right eigenvectors too.
     /// </summary>
     public static (DeviceArray<Complex> Values, DeviceArray<Complex> Vectors) Eigen(
         this DeviceArray<double> source, (DeviceArray<Complex> Values, DeviceArray<Complex> Vectors)? into = null)
@@ -1992,7 +2011,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their right eigenvectors.
+    /// Like Eigenvalues, and gives the right eigenvectors too.
     /// </summary>
     public static (DeviceArray<Complex32> Values, DeviceArray<Complex32> Vectors) Eigen(
         this DeviceArray<Complex32> source, (DeviceArray<Complex32> Values, DeviceArray<Complex32> Vectors)? into = null)
@@ -2005,7 +2024,7 @@ public static unsafe partial class Matrices
     }
 
     /// <summary>
-    /// The same with their right eigenvectors.
+    /// Like Eigenvalues, and gives the right eigenvectors too.
     /// </summary>
     public static (DeviceArray<Complex> Values, DeviceArray<Complex> Vectors) Eigen(
         this DeviceArray<Complex> source, (DeviceArray<Complex> Values, DeviceArray<Complex> Vectors)? into = null)
@@ -2021,9 +2040,9 @@ public static unsafe partial class Matrices
 public static unsafe partial class Morphology
 {
     /// <summary>
-    /// The least pixel under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell (width / 2, height / 2)
-    /// lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default what is outside the image
-    /// counts for nothing.
+    /// Erodes, which takes the minimum under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell
+    /// (width / 2, height / 2) lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default,
+    /// pixels outside the image are ignored.
     /// </summary>
     public static DeviceArray<T> Erode<T>(
         this DeviceArray<T> source, bool[,] mask, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2037,9 +2056,9 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The least pixel under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell (width / 2, height / 2)
-    /// lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default what is outside the image
-    /// counts for nothing.
+    /// Erodes, which takes the minimum under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell
+    /// (width / 2, height / 2) lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default,
+    /// pixels outside the image are ignored.
     /// </summary>
     public static DeviceArray<T> Erode<T>(
         this DeviceArray<T> source, int width, int height, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2052,8 +2071,8 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The greatest pixel under a mask or a rectangle, which are as for Erode. As in OpenCV, the mask is not
-    /// turned round.
+    /// Dilates, which takes the maximum under a mask or a rectangle, which are as for Erode. As in OpenCV,
+    /// the mask is not flipped.
     /// </summary>
     public static DeviceArray<T> Dilate<T>(
         this DeviceArray<T> source, bool[,] mask, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2067,8 +2086,8 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The greatest pixel under a mask or a rectangle, which are as for Erode. As in OpenCV, the mask is not
-    /// turned round.
+    /// Dilates, which takes the maximum under a mask or a rectangle, which are as for Erode. As in OpenCV,
+    /// the mask is not flipped.
     /// </summary>
     public static DeviceArray<T> Dilate<T>(
         this DeviceArray<T> source, int width, int height, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2081,7 +2100,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// Erodes, then dilates: it removes small bright things.
+    /// Erodes and then dilates, which removes small bright features.
     /// </summary>
     public static DeviceArray<T> Open<T>(
         this DeviceArray<T> source, bool[,] mask, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2095,7 +2114,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// Erodes, then dilates: it removes small bright things.
+    /// Erodes and then dilates, which removes small bright features.
     /// </summary>
     public static DeviceArray<T> Open<T>(
         this DeviceArray<T> source, int width, int height, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2108,7 +2127,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// Dilates, then erodes: it fills small dark things.
+    /// Dilates and then erodes, which fills small dark features.
     /// </summary>
     public static DeviceArray<T> Close<T>(
         this DeviceArray<T> source, bool[,] mask, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2122,7 +2141,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// Dilates, then erodes: it fills small dark things.
+    /// Dilates and then erodes, which fills small dark features.
     /// </summary>
     public static DeviceArray<T> Close<T>(
         this DeviceArray<T> source, int width, int height, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2135,7 +2154,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The image less its opening: the small bright things, on a flat background.
+    /// Subtracts the image's opening from it, which leaves the small bright features on a flat background.
     /// </summary>
     public static DeviceArray<T> TopHat<T>(
         this DeviceArray<T> source, bool[,] mask, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2149,7 +2168,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The image less its opening: the small bright things, on a flat background.
+    /// Subtracts the image's opening from it, which leaves the small bright features on a flat background.
     /// </summary>
     public static DeviceArray<T> TopHat<T>(
         this DeviceArray<T> source, int width, int height, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2162,7 +2181,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The image's closing less the image: the small dark things, made bright on a flat background.
+    /// Subtracts the image from its closing, which shows the small dark features as bright ones on a flat background.
     /// </summary>
     public static DeviceArray<T> BlackHat<T>(
         this DeviceArray<T> source, bool[,] mask, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2176,7 +2195,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The image's closing less the image: the small dark things, made bright on a flat background.
+    /// Subtracts the image from its closing, which shows the small dark features as bright ones on a flat background.
     /// </summary>
     public static DeviceArray<T> BlackHat<T>(
         this DeviceArray<T> source, int width, int height, Border border = default, DeviceArray<T>? into = null) where T : unmanaged
@@ -2189,8 +2208,8 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for a
-    /// flat image. A NaN is never marked, and is passed over as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
+    /// Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for
+    /// a flat image. A NaN is never marked, and is ignored as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
     /// </summary>
     public static DeviceArray<bool> RegionalMaxima(
         this DeviceArray source, int connectivity = 8, DeviceArray<bool>? into = null)
@@ -2202,7 +2221,7 @@ public static unsafe partial class Morphology
     }
 
     /// <summary>
-    /// The same as RegionalMaxima, for the sets that have no smaller neighbour.
+    /// Like RegionalMaxima, for the sets that have no smaller neighbour.
     /// </summary>
     public static DeviceArray<bool> RegionalMinima(
         this DeviceArray source, int connectivity = 8, DeviceArray<bool>? into = null)
@@ -2314,8 +2333,8 @@ public static unsafe partial class RandomNumbers
 public static unsafe partial class Regions
 {
     /// <summary>
-    /// Each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding, and infinite
-    /// if the mask has no zero.
+    /// Computes each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding,
+    /// and infinite if the mask has no zero.
     /// </summary>
     public static DeviceArray<float> DistanceTransform(
         this DeviceArray source, DeviceArray<float>? into = null)
@@ -2327,8 +2346,8 @@ public static unsafe partial class Regions
     }
 
     /// <summary>
-    /// For each pixel, where the nearest zero of a mask is, as the i32 y * width + x. Of several that are equally near it
-    /// gives one, and with none it gives -1.
+    /// Gives each pixel the position of the nearest zero of a mask, as the i32 y * width + x. If several are equally
+    /// near, it gives one of them. If the mask has no zero, it gives -1.
     /// </summary>
     public static DeviceArray<int> NearestZero(
         this DeviceArray source, DeviceArray<int>? into = null)
@@ -2426,7 +2445,7 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+    /// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
     /// </summary>
     public static DeviceArray<Complex32> Fft(
         this DeviceArray<float> source, FftOptions options = default, DeviceArray<Complex32>? into = null)
@@ -2439,7 +2458,7 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+    /// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
     /// </summary>
     public static DeviceArray<Complex> Fft(
         this DeviceArray<double> source, FftOptions options = default, DeviceArray<Complex>? into = null)
@@ -2452,7 +2471,7 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+    /// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
     /// </summary>
     public static DeviceArray<Complex32> Fft(
         this DeviceArray<Complex32> source, FftOptions options = default, DeviceArray<Complex32>? into = null)
@@ -2465,7 +2484,7 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+    /// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
     /// </summary>
     public static DeviceArray<Complex> Fft(
         this DeviceArray<Complex> source, FftOptions options = default, DeviceArray<Complex>? into = null)
@@ -2478,7 +2497,7 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+    /// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
     /// </summary>
     public static DeviceArray<TResult> Fft<TResult>(
         this DeviceArray source, FftOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -2556,8 +2575,8 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-    /// the rest are their conjugates.
+    /// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+    /// n results are given, since the rest are their conjugates.
     /// </summary>
     public static DeviceArray<Complex32> RealFft(
         this DeviceArray<float> source, FftOptions options = default, DeviceArray<Complex32>? into = null)
@@ -2570,8 +2589,8 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-    /// the rest are their conjugates.
+    /// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+    /// n results are given, since the rest are their conjugates.
     /// </summary>
     public static DeviceArray<Complex> RealFft(
         this DeviceArray<double> source, FftOptions options = default, DeviceArray<Complex>? into = null)
@@ -2584,8 +2603,8 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-    /// the rest are their conjugates.
+    /// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+    /// n results are given, since the rest are their conjugates.
     /// </summary>
     public static DeviceArray<Complex32> RealFft(
         this DeviceArray<Complex32> source, FftOptions options = default, DeviceArray<Complex32>? into = null)
@@ -2598,8 +2617,8 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-    /// the rest are their conjugates.
+    /// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+    /// n results are given, since the rest are their conjugates.
     /// </summary>
     public static DeviceArray<Complex> RealFft(
         this DeviceArray<Complex> source, FftOptions options = default, DeviceArray<Complex>? into = null)
@@ -2612,8 +2631,8 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-    /// the rest are their conjugates.
+    /// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+    /// n results are given, since the rest are their conjugates.
     /// </summary>
     public static DeviceArray<TResult> RealFft<TResult>(
         this DeviceArray source, FftOptions options = default, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -2697,8 +2716,8 @@ public static unsafe partial class Signals
 
     /// <summary>
     /// Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
-    /// position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
-    /// of the source's.
+    /// position along each of those, counted in elements from 0. The result has the remaining axes of `coordinates`,
+    /// followed by the remaining axes of the source.
     /// </summary>
     public static DeviceArray<TResult> Interpolate<TResult>(
         this DeviceArray source, DeviceArray coordinates, Interpolation interpolation = default, double outside = 0, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -2711,8 +2730,8 @@ public static unsafe partial class Signals
     }
 
     /// <summary>
-    /// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
-    /// destination's, or f32 or f64 as the source needs.
+    /// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type. With 0
+    /// it is the destination's, or else f32 or f64 as the source needs.
     /// </summary>
     public static DeviceArray<TResult> LinearFilter<TResult>(
         this DeviceArray source, double[] numerator, double[] denominator, int axis, DeviceArray? state, DeviceArray<TResult>? into = null) where TResult : unmanaged
@@ -2782,8 +2801,8 @@ public static unsafe partial class Thresholds
     }
 
     /// <summary>
-    /// Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
-    /// finite extremes, and integers up to 65536.
+    /// Computes Otsu's level, as f64 on the device. The result has no axes, or an element for each channel. Floats get
+    /// 256 bins between their finite extremes, and integers up to 65536.
     /// </summary>
     public static DeviceArray<double> OtsuLevel(
         this DeviceArray source, DeviceArray<double>? into = null)

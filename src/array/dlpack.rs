@@ -78,7 +78,7 @@ impl Tensor {
         let dtype = class.and_then(|(class, _)| DType::of(*class, usize::from(bits / 8))).ok_or_else(|| {
             error!(
                 Unsupported,
-                "the tensor's type (code {type_code}, {bits} bits, {lanes} lanes) is none of Keel's; convert it first"
+                "the tensor's type (code {type_code}, {bits} bits, {lanes} lanes) is not one that Keel has; convert it first"
             )
         })?;
         let Some(strides) = strides else { return Layout::dense(dtype, shape, Order::RowMajor) };

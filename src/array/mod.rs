@@ -58,7 +58,7 @@ impl Array {
             ensure!(
                 memory.device.can_reach(edge)?,
                 InvalidArgument,
-                "{layout} at {address:#x} is not all in {}'s memory; for host memory use keel_upload",
+                "{layout} at {address:#x} does not lie wholly in {}'s memory; for host memory use keel_upload",
                 device.id
             );
         }

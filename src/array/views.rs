@@ -122,7 +122,7 @@ impl Layout {
         ensure!(
             view.count() == self.count(),
             InvalidArgument,
-            "{self} has {} elements, which do not make {}",
+            "{self} has {} elements, so it cannot be reshaped to {}",
             self.count(),
             wanted()
         );

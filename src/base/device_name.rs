@@ -28,7 +28,7 @@ impl DeviceName {
         name.ok_or_else(|| {
             error!(
                 InvalidArgument,
-                "'{text}' is not a device; use auto, cpu, cuda, or cuda:N with N from 0, or isolated: and one of the last three"
+                "'{text}' is not a device; use auto, cpu, cuda, or cuda:N with N from 0, or one of the last three with isolated: before it"
             )
         })
     }

@@ -25,12 +25,13 @@ pub const KEEL_ARG_POINTER: keel_arg_kind = 8;
 pub const KEEL_ARG_TEXTURE: keel_arg_kind = 9;
 pub const KEEL_ARG_INDEX: keel_arg_kind = 10;
 
-/// Which way a host array is copied: KEEL_IN, KEEL_OUT or KEEL_INOUT. 0 means in, and back unless const.
+/// Which way a host array is copied: KEEL_IN, KEEL_OUT or KEEL_INOUT. 0 copies it in, and also back unless the
+/// parameter is const.
 pub type keel_hint = i32;
 
-/// To the device only; what the kernel writes is dropped.
+/// The array is copied to the device only, and what the kernel writes is dropped.
 pub const KEEL_IN: keel_hint = 1;
-/// Back only; the kernel starts from zeros.
+/// The array is copied back only, and the kernel starts from zeros.
 pub const KEEL_OUT: keel_hint = 2;
 pub const KEEL_INOUT: keel_hint = 3;
 
@@ -191,7 +192,7 @@ pub extern "C" fn keel_arg_int(number: i64) -> keel_arg {
     keel_arg::new(KEEL_ARG_INT, |value| value.as_int = number)
 }
 
-/// The same, for values up to UINT64_MAX.
+/// Like keel_arg_int, for values up to UINT64_MAX.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_arg_uint(number: u64) -> keel_arg {
     keel_arg::new(KEEL_ARG_UINT, |value| value.as_uint = number)

@@ -42,11 +42,12 @@ pub const KEEL_COLUMN_MAJOR: keel_order = 1;
 pub const KEEL_DENSE_ROW_MAJOR: u32 = 1;
 /// In keel_array_info.flags: it has no gaps, and is in column-major order.
 pub const KEEL_DENSE_COLUMN_MAJOR: u32 = 2;
-/// In keel_array_info.flags: it came from a workspace, and goes with its cycle.
+/// In keel_array_info.flags: it came from a workspace, and is freed when that workspace's cycle ends.
 pub const KEEL_ATTACHED: u32 = 4;
-/// In keel_array_info.flags: it is frozen.
+/// In keel_array_info.flags: keel_array_freeze has made it constant.
 pub const KEEL_CONSTANT: u32 = 8;
-/// In keel_array_info.flags: it has a host mirror. With neither of the next two, both sides are equal.
+/// In keel_array_info.flags: it has a host mirror. If neither of the next two flags is set, the mirror and the device
+/// hold the same values.
 pub const KEEL_MIRRORED: u32 = 16;
 pub const KEEL_HOST_NEWER: u32 = 32;
 pub const KEEL_DEVICE_NEWER: u32 = 64;
@@ -106,13 +107,13 @@ fn make_view(
     view.set(runtime::insert(client, Object::Array(ArrayRef::new(array.view(change(&array.layout)?))))?)
 }
 
-/// The bytes in one element, or 0 if that is no element type.
+/// Gives the size of one element in bytes, or 0 if the value is not an element type.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_dtype_size(dtype: keel_dtype) -> usize {
     DType::from_code(dtype).map_or(0, DType::size)
 }
 
-/// Makes a dense array whose contents are not set. Rank 0 is one element; a length may be 0.
+/// Makes a dense array whose contents are not set. An array of rank 0 has one element. A length may be 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_empty(
     client: keel_client,
@@ -199,8 +200,8 @@ pub unsafe extern "C" fn keel_array_slice(
     })
 }
 
-/// Makes a view of the same elements, counted through in `order`, with a new shape. One length may be -1, for
-/// the rest. It never copies: strides that do not allow the shape are an error.
+/// Makes a view of the same elements, taken in `order`, with a new shape. One length may be -1, and is then worked out
+/// from the others. It never copies, so it fails if the array's strides do not allow the shape.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_reshape(
     client: keel_client,

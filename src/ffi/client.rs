@@ -15,7 +15,7 @@ pub struct keel_open_options {
     pub flags: u32,
     /// "auto", "cpu", "cuda", "cuda:N", "isolated:cpu", "isolated:cuda" or "isolated:cuda:N". NULL takes the "device" setting.
     pub device: *const c_char,
-    /// What memory reports call this client. NULL numbers it.
+    /// The client's name in memory reports. With NULL it gets a number.
     pub label: *const c_char,
 }
 
@@ -24,8 +24,8 @@ unsafe impl Growing for keel_open_options {
     const FIRST_SIZE: usize = 24;
 }
 
-/// Opens a client. The first on a device makes its context; the rest take microseconds. Any thread may use it,
-/// and its calls run in order.
+/// Opens a client. The first client on a device creates its context, and later ones take microseconds. Any thread may
+/// use it, and its calls run in order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_open(options: *const keel_open_options, client: *mut keel_client) -> keel_status {
     guard(|| {
@@ -45,13 +45,15 @@ pub unsafe extern "C" fn keel_open(options: *const keel_open_options, client: *m
     })
 }
 
-/// Invalidates the client's handles, waits for its queue, and frees what only it held. Closing 0 does nothing.
+/// Closes a client. It invalidates the client's handles, waits for its queued work, and frees whatever no other client
+/// holds. Closing 0 does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_close(client: keel_client) -> keel_status {
     release_as::<std::sync::Arc<crate::client::Client>>(client, "client")
 }
 
-/// Waits until all of the client's work has finished. A kernel's fault shows here at the latest.
+/// Waits until all of the client's work has finished. A kernel's fault is reported here, if no earlier call has
+/// reported it.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_synchronize(client: keel_client) -> keel_status {
     guard(|| on_client(client, |call| call.queue().synchronize()))

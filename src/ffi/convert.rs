@@ -40,7 +40,7 @@ pub unsafe fn list<'a, T>(pointer: *const T, length: usize, name: &str) -> Resul
     ensure!(
         length <= isize::MAX as usize / size_of::<T>(),
         InvalidArgument,
-        "the length of {name}, {length}, is not possible"
+        "the length of {name}, {length}, is too large for any memory"
     );
     // SAFETY: it is not NULL, so it is valid.
     check(pointer, name).map(|()| unsafe { std::slice::from_raw_parts(pointer, length) })

@@ -11,27 +11,28 @@ use std::ffi::c_char;
 pub const KEEL_CAN_TAKE_RAW_POINTERS: u32 = 1;
 /// In keel_device_info.capabilities: it runs PTX, cubin and fatbin.
 pub const KEEL_CAN_LOAD_BINARIES: u32 = 2;
-/// In keel_device_info.capabilities: it is isolated, so a kernel's fault costs its arrays and not the process.
+/// In keel_device_info.capabilities: it is isolated, so a kernel's fault loses its arrays but leaves the process
+/// working.
 pub const KEEL_CAN_SURVIVE_FAULTS: u32 = 4;
 
 #[repr(C)]
 pub struct keel_device_info {
     pub size: u32,
     pub capabilities: u32,
-    /// What keel_open takes: "cuda:0", "cpu".
+    /// The name that keel_open takes, such as "cuda:0" or "cpu".
     pub id: [c_char; 32],
-    /// For people: "NVIDIA H100 80GB HBM3".
+    /// The product's name, such as "NVIDIA H100 80GB HBM3".
     pub name: [c_char; 256],
     pub memory_bytes: u64,
     /// 90 for sm_90; 0 on cpu.
     pub compute_capability: u32,
     /// 13000 for a CUDA 13.0 driver; 0 on cpu.
     pub driver_version: u32,
-    /// On cpu, the cores.
+    /// On the cpu device, this is the number of cores.
     pub multiprocessors: u32,
     pub warp_size: u32,
     pub max_threads_per_block: u32,
-    /// For one block, static and dynamic together.
+    /// The limit on one block's shared memory, static and dynamic together.
     pub max_shared_bytes: u32,
     pub max_block: [u32; 3],
     pub max_grid: [u32; 3],
@@ -94,7 +95,7 @@ pub unsafe extern "C" fn keel_client_device(client: keel_client, info: *mut keel
     guard(|| unsafe { fill_info(info, || Ok(describe(find_client(client)?.context()?.memory.device.properties()))) })
 }
 
-/// The free and total memory of the client's device, as its driver sees them. Either output may be NULL. Memory
+/// Gives the free and total memory of the client's device, as its driver sees them. Either output may be NULL. Memory
 /// that Keel's pool keeps for reuse does not count as free.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_memory_info(

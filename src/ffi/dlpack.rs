@@ -12,7 +12,7 @@ use crate::runtime::Object;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-/// Which of DLPack's two structs: KEEL_DLPACK_VERSIONED or KEEL_DLPACK_LEGACY.
+/// Chooses one of DLPack's two structs: KEEL_DLPACK_VERSIONED or KEEL_DLPACK_LEGACY.
 pub type keel_dlpack_kind = i32;
 
 /// DLManagedTensorVersioned, of DLPack 1; Python's capsule "dltensor_versioned".
@@ -48,7 +48,7 @@ pub unsafe extern "C" fn keel_array_to_dlpack(
             ensure!(
                 is_versioned || !export.is_read_only,
                 InvalidArgument,
-                "the array is constant, which only KEEL_DLPACK_VERSIONED can say"
+                "the array is constant, which a legacy tensor cannot express; use KEEL_DLPACK_VERSIONED"
             );
             if array.layout.shape().iter().zip(array.layout.strides()).any(|(length, stride)| *length > 1 && *stride < 0) {
                 call.warnings.raise_once(Warning::NegativeStrides, || {

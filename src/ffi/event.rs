@@ -4,7 +4,7 @@ use super::status::*;
 use crate::runtime::{self, Object, Timestamp};
 use std::sync::Arc;
 
-/// Makes an event that happens when the client's work so far has finished.
+/// Records an event, which completes when the work that the client has queued so far has finished.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_event_record(client: keel_client, event: *mut keel_event) -> keel_status {
     guard(|| {

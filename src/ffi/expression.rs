@@ -16,7 +16,7 @@ fn find_expression(handle: keel_expression, name: &str) -> Result<Value> {
     ensure!(
         expression::is_expression(&value),
         InvalidHandle,
-        "{name}: it is an array of the toolbox's, and no expression"
+        "{name}: it is a keel.Array from the toolbox, not an expression"
     );
     Ok(value)
 }
@@ -56,8 +56,8 @@ pub unsafe extern "C" fn keel_expression_apply(
     })
 }
 
-/// Works an expression out, in one kernel. `dtype` is the result's, to which it is rounded and saturated; 0 is the
-/// destination's, or the expression's own. The destination may overlap the expression's arrays.
+/// Evaluates an expression in one kernel. The result is rounded and saturated to `dtype`. With 0, that is the
+/// destination's type, or else the expression's own. The destination may overlap the expression's arrays.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_expression_evaluate(
     client: keel_client,
@@ -74,8 +74,8 @@ pub unsafe extern "C" fn keel_expression_evaluate(
     }
 }
 
-/// As keel_reduce of what keel_expression_evaluate would give, with the same bits. If its arrays are dense and have one
-/// layout, those elements are never stored.
+/// Reduces an expression. The result has the same bits as keel_reduce would give after keel_expression_evaluate. If its
+/// arrays are dense and have one layout, those elements are never stored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_expression_reduce(
     client: keel_client,

@@ -33,7 +33,7 @@ pub unsafe extern "C" fn keel_array_save(client: keel_client, array: keel_array,
     })
 }
 
-/// The bytes that keel_array_write_npy needs for this array.
+/// Gives the number of bytes that keel_array_write_npy needs for this array.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_npy_size(array: keel_array, bytes: *mut usize) -> keel_status {
     // SAFETY: the caller's pointer is valid.
@@ -92,8 +92,8 @@ pub unsafe extern "C" fn keel_array_read_npy(
     })
 }
 
-/// For reading .npy data from a stream: how many bytes are needed in all, as far as the first `bytes` of them tell.
-/// Start with none, and read up to `*needed` until it grows no more.
+/// Helps to read .npy data from a stream. It gives the total number of bytes that are needed, as far as the first
+/// `bytes` of them show. Start with no bytes, and keep reading up to `*needed` until that stops growing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_npy_bytes_needed(data: *const c_void, bytes: usize, needed: *mut usize) -> keel_status {
     guard(|| {

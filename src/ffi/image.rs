@@ -40,8 +40,8 @@ pub struct keel_rectangle {
 }
 
 /// Finds the connected regions of a mask's nonzero pixels, and measures them. The mask has one channel, and any real
-/// type. `destinations` may be NULL, and each array that it leaves 0 is made anew. `*results` gets all three, with 0
-/// for one left out; it may be NULL if none is new.
+/// type. `destinations` may be NULL, and Keel makes a new array for each member that is 0. `*results` gets all three
+/// handles, with 0 for an array that the flags leave out. It may be NULL if no array is new.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_components(
     client: keel_client,
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn keel_image_components(
     }
 }
 
-/// Where keel_image_letterbox puts the image, for taking a network's boxes back to the source.
+/// Says where keel_image_letterbox puts the image, so that a network's boxes can be mapped back to the source.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_letterbox_placement(
     source_width: i32,

@@ -78,7 +78,7 @@ pub extern "C" fn keel_access_end(access: keel_access) -> keel_status {
     release_as::<Arc<Loan>>(access, "access")
 }
 
-/// The client's own CUstream, or NULL on cpu. It lasts until the client closes or the GPU is reset.
+/// Gives the client's own CUstream, or NULL on the cpu device. It lasts until the client closes or the GPU is reset.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_client_stream(client: keel_client, stream: *mut *mut c_void) -> keel_status {
     guard(|| {

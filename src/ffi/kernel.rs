@@ -34,7 +34,7 @@ pub struct keel_kernel_info {
     pub parameter_count: i32,
     pub max_threads_per_block: u32,
     pub static_shared_bytes: u32,
-    /// Cut short if it is longer.
+    /// The kernel's name, truncated if it does not fit.
     pub name: [c_char; 256],
 }
 
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn keel_kernel_compile(
     guard(|| unsafe { compile(client, Source::from_text(text(source, "source")?)?, name, options, kernel) })
 }
 
-/// The same from a .cu file, whose folder is searched first for its includes.
+/// Like keel_kernel_compile, for a .cu file. Its folder is searched first for its includes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_kernel_compile_file(
     client: keel_client,
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn keel_kernel_load(
     guard(|| unsafe { load(client, Binary::new(list(code.cast(), bytes, "code")?)?, name, prototype, kernel) })
 }
 
-/// The same from a file.
+/// Like keel_kernel_load, for a file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_kernel_load_file(
     client: keel_client,
@@ -163,8 +163,9 @@ pub unsafe extern "C" fn keel_kernel_load_file(
     guard(|| unsafe { load(client, Binary::from_file(convert::path(path)?)?, name, prototype, kernel) })
 }
 
-/// Finds the one kernel in PTX or a cubin whose symbol has `part` in it, as MATLAB's CUDAKernel does. A whole name wins over
-/// a part of another, and NULL means the only kernel. The symbol is valid until this thread asks again.
+/// Finds the one kernel in PTX or a cubin whose symbol has `part` in it, as MATLAB's CUDAKernel does. An exact name is
+/// preferred to a longer one that contains it, and NULL means the only kernel. The symbol is valid until this thread
+/// asks again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_kernel_find_symbol(
     code: *const c_void,

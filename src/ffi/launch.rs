@@ -17,7 +17,7 @@ pub const KEEL_GRID_BLOCKS: i32 = 1;
 #[repr(C)]
 pub struct keel_grid {
     pub size: [i64; 3],
-    /// Threads in a block. In a covering grid, all zeros lets Keel choose by occupancy.
+    /// The number of threads in a block. In a covering grid, all zeros lets Keel choose by occupancy.
     pub block: [i64; 3],
     /// The bytes of each block's `extern __shared__` array.
     pub shared_bytes: i64,

@@ -11,7 +11,7 @@ use std::ffi::c_char;
 /// How a value becomes an integer of the result: a KEEL_CONVERT_* value.
 pub type keel_conversion = i32;
 
-/// To the nearest integer that the type holds; halves go to even, and NaN becomes 0.
+/// The value is rounded to the nearest integer that the type holds. Halves go to even, and NaN becomes 0.
 pub const KEEL_CONVERT_SATURATE: keel_conversion = 0;
 /// As a cast in C: integers wrap and floats lose their fraction. A float that does not fit gives any value.
 pub const KEEL_CONVERT_PLAIN: keel_conversion = 1;
@@ -39,9 +39,10 @@ unsafe impl Growing for keel_map_options {
     const FIRST_SIZE: usize = 16;
 }
 
-/// Works out a CUDA C expression, such as "sqrt(a*a + b*b) > t", for every element, in one kernel. Arrays have any
-/// strides, and broadcast as NumPy's do. A new value of a number compiles nothing. `dtype` is the result's; with a
-/// destination it may be 0. The destination may be the very view of an operand, but must not overlap one otherwise.
+/// Evaluates a CUDA C expression, such as "sqrt(a*a + b*b) > t", for every element, in one kernel. Arrays have any
+/// strides, and broadcast as NumPy's do. Changing a number's value does not recompile the kernel. `dtype` is the
+/// result's type, and may be 0 if there is a destination. The destination may be exactly the same view as an operand,
+/// but must not overlap one in any other way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map(
     client: keel_client,

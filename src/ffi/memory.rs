@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub type keel_mode = i32;
 
 pub const KEEL_READ: keel_mode = 1;
-/// Writing, and reading too: the contents are there to begin with.
+/// Allows writing as well as reading. The memory starts with the array's contents.
 pub const KEEL_WRITE: keel_mode = 2;
 
 pub(super) fn writes(mode: keel_mode) -> Result<bool> {
@@ -23,8 +23,9 @@ pub(super) fn writes(mode: keel_mode) -> Result<bool> {
     }
 }
 
-/// Describes the array's elements in its pinned host mirror, which is made at the first call and copied to only if
-/// it is stale. Until the mapping ends, the device may not write the array, nor with KEEL_WRITE read it.
+/// Gives the host access to the array through its mirror, a pinned copy on the host. The first call creates the mirror,
+/// and later ones download only if it is stale. Until the mapping ends, the device may not write the array. With
+/// KEEL_WRITE it may not read it either.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_map(
     client: keel_client,
@@ -45,7 +46,7 @@ pub unsafe extern "C" fn keel_array_map(
     })
 }
 
-/// Ends a mapping. What the host wrote goes up when the device next needs it. Unmapping 0 does nothing.
+/// Ends a mapping. What the host wrote is uploaded when the device next needs it. Unmapping 0 does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_array_unmap(mapping: keel_mapping) -> keel_status {
     release_as::<Arc<Mapping>>(mapping, "mapping")
@@ -58,9 +59,9 @@ pub extern "C" fn keel_array_freeze(array: keel_array) -> keel_status {
     guard(|| find_array(array, "array")?.storage.freeze().map_err(|error| error.about("array")))
 }
 
-/// Moves an array's memory, with all of its views, to the client's device. Handles stay valid, and stay their
-/// owners'. An array from a workspace lands in the client's current one, or with none becomes an ordinary array.
-/// A failure leaves it where it was, and an array that is on that device already stays as it is.
+/// Moves an array's memory, with all of its views, to the client's device. Handles stay valid and keep their owners. An
+/// array from a workspace moves into the client's current workspace, or becomes an ordinary array if there is none. A
+/// failure leaves it where it was, and an array that is on that device already stays as it is.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_array_relocate(client: keel_client, array: keel_array) -> keel_status {
     guard(|| {
@@ -85,7 +86,7 @@ pub extern "C" fn keel_trim(client: keel_client) -> keel_status {
     })
 }
 
-/// Says who holds what, for people: each client and workspace, with its arrays' sizes and shapes. The text is valid
+/// Gives a readable report that lists each client and workspace, with its arrays' sizes and shapes. The text is valid
 /// until this thread asks again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_memory_report(report: *mut *const c_char) -> keel_status {

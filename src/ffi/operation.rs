@@ -7,7 +7,7 @@ pub(super) use super::convert::{Growing, list};
 pub(super) use super::spelling::Spelling;
 pub(super) use super::status::*;
 pub(super) use crate::base::Result;
-pub(super) use crate::ops::lowering::Target;
+pub(super) use crate::ops::lowering::{Target, check_count};
 
 use super::array::order_from;
 use super::convert::{self, Output};
@@ -70,12 +70,6 @@ impl FromC<keel_arg> for Scalar {
 pub unsafe fn options_from<C: Growing, T: FromC<C>>(options: *const C) -> Result<T> {
     // SAFETY: the caller's promise.
     T::from_c(unsafe { convert::options(options) }?, "options")
-}
-
-/// Of a list, which is not read until this has passed.
-pub fn length(value: i32, name: &str, limit: i32) -> Result<usize> {
-    ensure!((1..=limit).contains(&value), InvalidArgument, "{name} is {value}; it must be 1 to {limit}");
-    Ok(value as usize)
 }
 
 pub fn optional_array(array: keel_array, name: &str) -> Result<Option<ArrayRef>> {

@@ -5,7 +5,7 @@ use super::operation::*;
 /// What lies beyond the edge of an image or a region.
 pub type keel_border = i32;
 
-/// The operation's own.
+/// The operation's default.
 pub const KEEL_BORDER_DEFAULT: keel_border = 0;
 /// vvv|abcd|vvv, where v is the border's value.
 pub const KEEL_BORDER_CONSTANT: keel_border = 1;
@@ -41,9 +41,11 @@ pub const KEEL_COLOR_RGBA: keel_color_format = 2;
 pub const KEEL_COLOR_BGRA: keel_color_format = 3;
 /// One channel.
 pub const KEEL_COLOR_GRAY: keel_color_format = 4;
-/// Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's in twos of them. A u16's turn is 65536.
+/// Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's is in units of 2 degrees.
+/// For u16 a whole turn is 65536.
 pub const KEEL_COLOR_HSV: keel_color_format = 5;
-/// CIE L*a*b* of sRGB, for D65. An integer has L over its whole range, and a and b from -128 to 127 over that.
+/// CIE L*a*b* of sRGB, for D65. For an integer type, the type's whole range stands for L from 0 to 100, and for
+/// a and b from -128 to 127.
 pub const KEEL_COLOR_LAB: keel_color_format = 6;
 
 impl FromC<keel_color_format> for crate::ops::image::color::ColorFormat {
@@ -86,9 +88,9 @@ impl FromC<keel_bayer_pattern> for crate::ops::image::demosaic::BayerPattern {
 /// How the missing colours are found.
 pub type keel_demosaic_method = i32;
 
-/// From their neighbours alone.
+/// Each missing colour is the mean of the neighbours that have it.
 pub const KEEL_DEMOSAIC_BILINEAR: keel_demosaic_method = 0;
-/// Malvar, He and Cutler's, which MATLAB's demosaic uses. It is sharper, with less false colour.
+/// Malvar, He and Cutler's method, which MATLAB's demosaic uses. It is sharper, with less false colour.
 pub const KEEL_DEMOSAIC_MALVAR: keel_demosaic_method = 1;
 
 impl FromC<keel_demosaic_method> for crate::ops::image::demosaic::DemosaicMethod {
@@ -143,9 +145,9 @@ impl FromC<keel_edge_choice> for crate::ops::image::gauging::calipers::EdgeChoic
 /// How an image is fitted into a letterbox.
 pub type keel_fit = i32;
 
-/// As large as fits with its proportions, in the middle.
+/// The image is made as large as fits with its aspect ratio, and centred.
 pub const KEEL_FIT_CENTER: keel_fit = 0;
-/// The same, in the corner.
+/// Like KEEL_FIT_CENTER, but the image lies in the top left corner.
 pub const KEEL_FIT_TOP_LEFT: keel_fit = 1;
 /// It fills the result, with no padding.
 pub const KEEL_FIT_STRETCH: keel_fit = 2;
@@ -180,7 +182,7 @@ impl FromC<keel_gradient_norm> for crate::ops::image::matching::canny::GradientN
 /// A measure of a region. Its value is its column in the table. Lengths are in pixels.
 pub type keel_region_measure = i32;
 
-/// In a list of limits, a place that is not used.
+/// Marks an unused entry in a list of limits.
 pub const KEEL_REGION_NONE: keel_region_measure = 0;
 /// How many pixels it has.
 pub const KEEL_REGION_AREA: keel_region_measure = 1;
@@ -188,9 +190,9 @@ pub const KEEL_REGION_AREA: keel_region_measure = 1;
 pub const KEEL_REGION_LEFT: keel_region_measure = 2;
 /// Its first row.
 pub const KEEL_REGION_TOP: keel_region_measure = 3;
-/// That of its box.
+/// The width of its bounding box.
 pub const KEEL_REGION_WIDTH: keel_region_measure = 4;
-/// That of its box.
+/// The height of its bounding box.
 pub const KEEL_REGION_HEIGHT: keel_region_measure = 5;
 /// The mean of its pixels' x.
 pub const KEEL_REGION_CENTROID_X: keel_region_measure = 6;
@@ -202,7 +204,7 @@ pub const KEEL_REGION_MAJOR_AXIS: keel_region_measure = 8;
 pub const KEEL_REGION_MINOR_AXIS: keel_region_measure = 9;
 /// The angle of the major axis, in radians from x towards y, above -pi / 2 and up to pi / 2.
 pub const KEEL_REGION_ORIENTATION: keel_region_measure = 10;
-/// That of the ellipse: 0 for a circle, and 1 for a line.
+/// The eccentricity of that ellipse: 0 for a circle, and 1 for a line.
 pub const KEEL_REGION_ECCENTRICITY: keel_region_measure = 11;
 /// The length of its outline and those of its holes, by Crofton's formula in four directions.
 pub const KEEL_REGION_PERIMETER: keel_region_measure = 12;
@@ -210,17 +212,18 @@ pub const KEEL_REGION_PERIMETER: keel_region_measure = 12;
 pub const KEEL_REGION_CIRCULARITY: keel_region_measure = 13;
 /// How many holes it has. Another region inside it counts as one.
 pub const KEEL_REGION_HOLES: keel_region_measure = 14;
-/// That of the intensity.
+/// Its mean intensity.
 pub const KEEL_REGION_MEAN: keel_region_measure = 15;
 /// The intensity's standard deviation, which divides by the area.
 pub const KEEL_REGION_DEVIATION: keel_region_measure = 16;
-/// That of the intensity.
+/// Its least intensity.
 pub const KEEL_REGION_MINIMUM: keel_region_measure = 17;
-/// That of the intensity.
+/// Its greatest intensity.
 pub const KEEL_REGION_MAXIMUM: keel_region_measure = 18;
-/// That of a disc with its area.
+/// The diameter of a disc that has its area.
 pub const KEEL_REGION_DIAMETER: keel_region_measure = 19;
-/// The pixels between its box and the nearest edge of the image. At least 1 leaves out what touches the border.
+/// The number of pixels between its bounding box and the nearest edge of the image. A lower limit of 1 leaves
+/// out the regions that touch the border.
 pub const KEEL_REGION_BORDER_DISTANCE: keel_region_measure = 20;
 
 impl FromC<keel_region_measure> for crate::ops::image::regions::measure::RegionMeasure {
@@ -274,9 +277,9 @@ impl FromC<keel_region_source> for crate::ops::image::regions::measure::RegionSo
 /// Which way a reconstruction moves its marker.
 pub type keel_reconstruction = i32;
 
-/// Up, to at most the limit.
+/// The marker is dilated, and stays at or below the limit.
 pub const KEEL_RECONSTRUCT_BY_DILATION: keel_reconstruction = 0;
-/// Down, to at least the limit.
+/// The marker is eroded, and stays at or above the limit.
 pub const KEEL_RECONSTRUCT_BY_EROSION: keel_reconstruction = 1;
 
 impl FromC<keel_reconstruction> for crate::ops::image::regions::reconstruct::Reconstruction {
@@ -308,15 +311,15 @@ impl FromC<keel_boundaries> for crate::ops::image::regions::watershed::Boundarie
 /// What a threshold makes of a pixel above the level, and of any other.
 pub type keel_threshold_mode = i32;
 
-/// The maximum; 0.
+/// A pixel above the level becomes the maximum, and any other becomes 0.
 pub const KEEL_THRESHOLD_BINARY: keel_threshold_mode = 0;
-/// 0; the maximum.
+/// A pixel above the level becomes 0, and any other becomes the maximum.
 pub const KEEL_THRESHOLD_BINARY_INVERSE: keel_threshold_mode = 1;
-/// The level; itself.
+/// A pixel above the level becomes the level, and any other is kept.
 pub const KEEL_THRESHOLD_TRUNCATE: keel_threshold_mode = 2;
-/// Itself; 0.
+/// A pixel above the level is kept, and any other becomes 0.
 pub const KEEL_THRESHOLD_TO_ZERO: keel_threshold_mode = 3;
-/// 0; itself.
+/// A pixel above the level becomes 0, and any other is kept.
 pub const KEEL_THRESHOLD_TO_ZERO_INVERSE: keel_threshold_mode = 4;
 
 impl FromC<keel_threshold_mode> for crate::ops::image::threshold::ThresholdMode {
@@ -334,9 +337,9 @@ impl FromC<keel_threshold_mode> for crate::ops::image::threshold::ThresholdMode 
 /// How an adaptive threshold weighs a pixel's neighbours.
 pub type keel_adaptive_method = i32;
 
-/// All alike.
+/// All pixels of the window have the same weight.
 pub const KEEL_ADAPTIVE_MEAN: keel_adaptive_method = 0;
-/// The near ones more.
+/// The weights follow a Gaussian, so nearer pixels count for more.
 pub const KEEL_ADAPTIVE_GAUSSIAN: keel_adaptive_method = 1;
 
 impl FromC<keel_adaptive_method> for crate::ops::image::threshold::AdaptiveMethod {
@@ -374,7 +377,7 @@ impl FromC<keel_packing> for crate::ops::image::unpack::Packing {
     }
 }
 
-/// How the bytes of a YUV image lie.
+/// The order of the bytes in a YUV image.
 pub type keel_yuv_packing = i32;
 
 /// 4:2:2, as Y U Y V. It is also known as YUY2 and YUV422_8.
@@ -383,7 +386,7 @@ pub const KEEL_YUYV: keel_yuv_packing = 1;
 pub const KEEL_UYVY: keel_yuv_packing = 2;
 /// 4:2:0: the rows of Y, and then half as many rows of U V.
 pub const KEEL_NV12: keel_yuv_packing = 3;
-/// The same, with V U.
+/// Like KEEL_NV12, but with V before U.
 pub const KEEL_NV21: keel_yuv_packing = 4;
 
 impl FromC<keel_yuv_packing> for crate::ops::image::yuv::YuvPacking {
@@ -500,7 +503,7 @@ impl FromC<keel_product_precision> for crate::ops::matrices::product::ProductPre
 /// What lies beyond the ends of an array's axis.
 pub type keel_pad_mode = i32;
 
-/// The operation's own.
+/// The operation's default.
 pub const KEEL_PAD_DEFAULT: keel_pad_mode = 0;
 /// vvv|abcd|vvv, where v is the padding's value.
 pub const KEEL_PAD_CONSTANT: keel_pad_mode = 1;
@@ -526,7 +529,7 @@ impl FromC<keel_pad_mode> for crate::ops::padding::PadMode {
     }
 }
 
-/// What many elements become.
+/// How a reduction combines its elements.
 pub type keel_reduction = i32;
 
 /// Their sum. Integers give i64 or u64, and floats their own type (f32 for f16). It is kept in 64 or 128 bits, or
@@ -669,7 +672,7 @@ impl FromC<keel_convolution_extent> for crate::ops::signal::convolve::Convolutio
     }
 }
 
-/// How a convolution is worked out.
+/// How a convolution is computed.
 pub type keel_convolution_method = i32;
 
 /// By FFT where that is faster and its library is there, and otherwise directly.
@@ -761,15 +764,15 @@ pub const KEEL_INVERSE_MAP: u32 = 1;
 /// In keel_letterbox_options.flags: the first and third channels change places, so BGR becomes RGB.
 pub const KEEL_SWAP_RED_AND_BLUE: u32 = 1;
 
-/// In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter.
-/// A convolution turns them half round.
+/// In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter. Without
+/// it they are flipped in both directions, as a convolution does.
 pub const KEEL_CORRELATE: u32 = 1;
 
 /// The columns of a table of regions. The first has the region's label in the source, and the rest are numbered by
 /// keel_region_measure.
 pub const KEEL_REGION_COLUMNS: u32 = 21;
 
-/// A solve's status: the matrix is so nearly singular that its result may not have one right digit.
+/// A solve's status: the matrix is so nearly singular that its result may have no correct digit.
 pub const KEEL_MATRIX_ILL_CONDITIONED: u32 = 1;
 
 /// A solve's status: the matrix is singular, or has an element that is not finite. Its result is NaN.
@@ -796,7 +799,8 @@ pub const KEEL_UNIQUE_DISTINCT_NAN: u32 = 4;
 #[repr(C)]
 pub struct keel_accumulate_options {
     pub size: u32,
-    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+    /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+    /// reduction's own.
     pub dtype: keel_dtype,
     /// 0 or KEEL_SKIP_NAN.
     pub flags: u32,
@@ -844,9 +848,10 @@ pub struct keel_components_options {
     pub size: u32,
     /// 4, or 8 to join pixels that touch at a corner. 0 means 8.
     pub connectivity: i32,
-    /// Components are numbered as this scan meets them, whatever the mask's layout. Column-major is bwlabel's.
+    /// Components are numbered in this scan order, whatever the mask's layout. MATLAB's bwlabel uses the
+    /// column-major order.
     pub order: keel_order,
-    /// The rows of the table. 0 is the destination's, or else 4096.
+    /// The number of rows in the table. With 0 it is the destination's number, or else 4096.
     pub max_blobs: i32,
     pub flags: u32,
 }
@@ -872,7 +877,7 @@ impl FromC<keel_components_options> for crate::ops::image::components::Component
 pub struct keel_demosaic_options {
     pub size: u32,
     pub method: keel_demosaic_method,
-    /// The result's: RGB, BGR, RGBA or BGRA.
+    /// The result's format: RGB, BGR, RGBA or BGRA.
     pub format: keel_color_format,
 }
 
@@ -894,7 +899,7 @@ impl FromC<keel_demosaic_options> for crate::ops::image::demosaic::DemosaicOptio
 #[repr(C)]
 pub struct keel_pen_options {
     pub size: u32,
-    /// In pixels. 0 means 1.
+    /// The pen's thickness in pixels. 0 means 1.
     pub thickness: i32,
     /// The level of each of the image's channels.
     pub color: [f64; 4],
@@ -918,10 +923,11 @@ impl FromC<keel_pen_options> for crate::ops::image::draw::Pen {
 #[repr(C)]
 pub struct keel_flat_field_options {
     pub size: u32,
-    /// The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+    /// The result's type, which is real and has up to 32 bits. With 0 it is the destination's, or else the source's
+    /// (f32 for bool).
     pub dtype: keel_dtype,
-    /// 0 is the mean of flat's finite pixels less that of dark's, which is then worked out in every call; or 1 with
-    /// no flat field.
+    /// With 0, every call computes the gain as the mean of flat's finite pixels minus that of dark's. With no flat
+    /// field it is 1.
     pub gain: f64,
 }
 
@@ -944,11 +950,11 @@ impl FromC<keel_flat_field_options> for crate::ops::image::flat_field::FlatField
 pub struct keel_caliper_options {
     pub size: u32,
     pub polarity: keel_polarity,
-    /// It plays no part along a path.
+    /// The calipers that run along a path ignore it.
     pub choice: keel_edge_choice,
-    /// The pixels that are averaged across the scan. 0 means 5.
+    /// The number of pixels that are averaged across the scan. 0 means 5.
     pub width: i32,
-    /// That of the Gaussian which smooths along the scan, from 0.5 to 64 pixels. 0 means 1.
+    /// The standard deviation of the Gaussian that smooths along the scan, from 0.5 to 64 pixels. 0 means 1.
     pub sigma: f64,
 }
 
@@ -999,13 +1005,16 @@ impl FromC<keel_warp_options> for crate::ops::image::geometry::WarpOptions {
 #[repr(C)]
 pub struct keel_histogram_options {
     pub size: u32,
-    /// 0 is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider integers.
+    /// The number of bins. With 0 it is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider
+    /// integers.
     pub bins: i32,
-    /// The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted.
-    /// Two zeros are every value of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1 for floats.
+    /// The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted. If
+    /// both are 0, the range is the whole of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1
+    /// for floats.
     pub low: f64,
     pub high: f64,
-    /// The bits that the data has, such as 12 in u16. The default range and bins then go with those. 0 is all of the type's.
+    /// The data's bit depth, such as 12 in u16, which sets the default range and bins. 0 means all of the type's
+    /// bits.
     pub bits: i32,
     /// Must be 0.
     pub reserved: u32,
@@ -1033,14 +1042,14 @@ impl FromC<keel_histogram_options> for crate::ops::image::histogram::HistogramOp
 #[repr(C)]
 pub struct keel_letterbox_options {
     pub size: u32,
-    /// f32 or f16. 0 is the destination's, or else f32.
+    /// The result's type, f32 or f16. With 0 it is the destination's, or else f32.
     pub dtype: keel_dtype,
     pub fit: keel_fit,
     pub interpolation: keel_interpolation,
     pub flags: u32,
     /// Must be 0.
     pub reserved: u32,
-    /// 0 is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
+    /// With 0 the scale is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
     pub scale: f64,
     pub mean: [f64; 4],
     /// 0 means 1.
@@ -1077,12 +1086,13 @@ pub struct keel_filter_options {
     /// The default is KEEL_BORDER_REFLECT_101.
     pub border: keel_border,
     pub border_value: f64,
-    /// The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+    /// The result's type, which is real and has up to 32 bits. With 0 it is the destination's, or else the source's
+    /// (f32 for bool).
     pub dtype: keel_dtype,
     pub flags: u32,
     /// Multiplies each sum; 0 means 1.
     pub scale: f64,
-    /// Is added after that.
+    /// A number that is added to each sum after the scaling.
     pub offset: f64,
 }
 
@@ -1108,14 +1118,15 @@ impl FromC<keel_filter_options> for crate::ops::image::linear::FilterOptions {
 #[repr(C)]
 pub struct keel_locate_options {
     pub size: u32,
-    /// The levels of the pyramid, counting the image itself. 0 suits the pattern's size. Use fewer for a pattern whose
-    /// detail is all fine. Each one fewer takes about eight times as long to search.
+    /// The number of levels in the pyramid, counting the image itself. With 0, Keel chooses it from the pattern's
+    /// size. Use fewer for a pattern whose detail is all fine. Each one fewer takes about eight times as long to
+    /// search.
     pub levels: i32,
     /// The least score that counts as found, up to 1. 0 means 0.5.
     pub min_score: f64,
-    /// The least distance between two results. 0 is half of the pattern's shorter side.
+    /// The least distance between two results. 0 means half of the pattern's shorter side.
     pub min_distance: f64,
-    /// The angles to try, in radians. Two zeros try them all.
+    /// The range of angles to try, in radians. If both ends are 0, every angle is tried.
     pub min_angle: f64,
     pub max_angle: f64,
 }
@@ -1144,11 +1155,11 @@ pub struct keel_region_options {
     pub kind: keel_region_source,
     /// 4, or 8 to join pixels that touch at a corner. 0 means 8.
     pub connectivity: i32,
-    /// A mask's regions are numbered as this scan meets them.
+    /// A mask's regions are numbered in this scan order.
     pub order: keel_order,
-    /// The rows of the table. 0 is the destination's, or else 4096.
+    /// The number of rows in the table. With 0 it is the destination's number, or else 4096.
     pub max_regions: i32,
-    /// The greatest label that the source may have. 0 is half of its pixels, and at least 65535.
+    /// The greatest label that the source may have. With 0 it is half of the number of pixels, and at least 65535.
     pub max_label: i32,
     /// A region is kept only if each of these keel_region_measure values lies from its `low` to its `high`.
     pub measures: [i32; 8],
@@ -1181,13 +1192,14 @@ impl FromC<keel_region_options> for crate::ops::image::regions::measure::RegionO
 pub struct keel_threshold_options {
     pub size: u32,
     pub mode: keel_threshold_mode,
-    /// 0 is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
+    /// With 0 the maximum is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
     pub maximum: f64,
-    /// The result's: any real type. 0 is the destination's, or else the source's.
+    /// The result's type, which may be any real one. With 0 it is the destination's, or else the source's.
     pub dtype: keel_dtype,
     /// Must be 0.
     pub reserved: u32,
-    /// The bits that the result has, such as 12 in u16, which makes the default maximum 4095. 0 is all of the type's.
+    /// The result's bit depth. For example, 12 in u16 makes the default maximum 4095. 0 means all of the type's
+    /// bits.
     pub bits: i32,
     /// Must be 0.
     pub reserved_2: u32,
@@ -1263,7 +1275,8 @@ pub struct keel_reduce_options {
     pub size: u32,
     /// Bit i reduces axis i. 0 reduces them all.
     pub axes: u32,
-    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+    /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+    /// reduction's own.
     pub dtype: keel_dtype,
     pub flags: u32,
 }
@@ -1330,7 +1343,8 @@ pub struct keel_fft_options {
     /// Bit i transforms axis i. 0 transforms them all.
     pub axes: u32,
     pub scaling: keel_fft_scaling,
-    /// The result's type, which sets the precision. 0 is the destination's, or else as precise as the source needs.
+    /// The result's type, which sets the precision. With 0 it is the destination's type, or else as precise as the
+    /// source needs.
     pub dtype: keel_dtype,
     /// A real signal's spectrum is halved along the last of the axes for KEEL_ROW_MAJOR, and otherwise the first.
     pub order: keel_order,
@@ -1365,7 +1379,8 @@ pub struct keel_interpolate_options {
     pub interpolation: keel_interpolation,
     /// The result at a point that is outside the grid, or NaN.
     pub outside: f64,
-    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or f32 or f64 as the source needs.
+    /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else f32 or
+    /// f64 as the source needs.
     pub dtype: keel_dtype,
     pub reserved: u32,
 }
@@ -1394,7 +1409,8 @@ pub struct keel_separable_options {
     pub mode: keel_pad_mode,
     /// For KEEL_PAD_CONSTANT.
     pub value: f64,
-    /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the source's.
+    /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+    /// source's.
     pub dtype: keel_dtype,
     pub reserved: u32,
 }
@@ -1436,8 +1452,9 @@ impl FromC<keel_sort_options> for crate::ops::sort::SortOptions {
     }
 }
 
-/// A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
-/// its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+/// Computes a running reduction, such as the cumulative sum: each element of the result reduces the source's
+/// elements up to its own along `axis`. It takes every reduction but the deviations and the median, and may work in
+/// place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_accumulate(
     client: keel_client,
@@ -1500,7 +1517,7 @@ pub unsafe extern "C" fn keel_fill(
 
 /// Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
 /// outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
-/// axes. Along the other axes a length of 1 then repeats.
+/// axes. In that case a length of 1 along any other axis broadcasts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_take_along(
     client: keel_client,
@@ -1573,10 +1590,10 @@ pub unsafe extern "C" fn keel_image_convert_color(
     }
 }
 
-/// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
-/// of the source's, or one more for offsets.
+/// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for
+/// each of the source's, or one more for offsets.
 ///
-/// `dtype` is the result's; 0 is the destination's, or else the source's (f32 for bool).
+/// `dtype` is the result's type. With 0 it is the destination's, or else the source's (f32 for bool).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_color_matrix(
     client: keel_client,
@@ -1593,7 +1610,7 @@ pub unsafe extern "C" fn keel_image_color_matrix(
         produce("keel_image_color_matrix", client, destination, result, |arrays| {
             Ok(crate::ops::image::color::ColorMatrix {
                 source: input(arrays, source, "source")?,
-                matrix: list(matrix, length(rows, "rows", 4)? * length(columns, "columns", 5)?, "matrix")?.to_vec(),
+                matrix: list(matrix, check_count("rows", rows, 4)? * check_count("columns", columns, 5)?, "matrix")?.to_vec(),
                 rows,
                 columns,
                 dtype: FromC::from_c(dtype, "dtype")?,
@@ -1623,9 +1640,9 @@ pub unsafe extern "C" fn keel_image_lookup(
     }
 }
 
-/// Does what keel_image_letterbox does to each box of a table, whose rows begin with left, top, width and height. The first
-/// pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the image is padding, and
-/// so is all of a box that is empty or NaN. A size of 0 x 0 is the destination's.
+/// Does what keel_image_letterbox does to each box of a table, whose rows begin with left, top, width and height.
+/// The first pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the
+/// image is padding, and so is all of a box that is empty or NaN. A size of 0 x 0 takes the destination's size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_crop_boxes(
     client: keel_client,
@@ -1673,9 +1690,10 @@ pub unsafe extern "C" fn keel_image_demosaic(
     }
 }
 
-/// Scales data of `bits` bits, in u8 or u16, so that its white is the result's. That has `result_bits` in u8 or u16, or is
-/// a float whose white is 1. 0 bits are all of a type's. A level above white becomes white. `dtype` is the result's; 0 is
-/// the destination's, or else u8 for up to 8 bits and u16 for more.
+/// Rescales u8 or u16 data of `bits` bits, so that white stays white. The result has `result_bits` bits in u8 or
+/// u16, or is a float whose white is 1. A bit count of 0 means all of the type's bits. A level above white becomes
+/// white. `dtype` is the result's type. With 0 it is the destination's, or else u8 for up to 8 bits and u16 for
+/// more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_convert_depth(
     client: keel_client,
@@ -1701,8 +1719,8 @@ pub unsafe extern "C" fn keel_image_convert_depth(
 
 /// Draws the outermost pixels of each box of a table, whose rows begin with left, top, width and height.
 ///
-/// Every keel_draw_* function changes `image` in place, and passes over rows of NaN and what is outside the image. With a
-/// `pose`, a table is in the part's coordinates.
+/// Every keel_draw_* function changes `image` in place, and skips rows of NaN and anything outside the image. With
+/// a `pose`, a table is in the part's coordinates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_draw_boxes(
     client: keel_client,
@@ -1834,11 +1852,11 @@ pub unsafe extern "C" fn keel_draw_labels(
     }
 }
 
-/// (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
-/// has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
-/// It may work in place.
+/// Computes (source - dark) * gain / (flat - dark), or 0 where flat is not above dark. Either field may be left
+/// out. A field has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean
+/// of flat - dark. It may work in place.
 ///
-/// A field that is left out is 0.
+/// Pass 0 for a field that is left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_flat_field(
     client: keel_client,
@@ -1862,9 +1880,10 @@ pub unsafe extern "C" fn keel_image_flat_field(
     }
 }
 
-/// The first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64 table of x, y,
-/// the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond the last edge are NaN.
-/// With a `pose` the line is in the part's coordinates. The results are always in the frame's.
+/// Finds the first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64
+/// table of x, y, the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond
+/// the last edge are NaN. With a `pose` the line is in the part's coordinates. The results are always in the
+/// frame's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_edges_along_line(
     client: keel_client,
@@ -1898,8 +1917,8 @@ pub unsafe extern "C" fn keel_image_edges_along_line(
     }
 }
 
-/// The same as keel_image_edges_along_line, along an arc round (x, y). It begins at the angle `start` and turns through
-/// `sweep`, in radians from x towards y.
+/// Like keel_image_edges_along_line, but along an arc round (x, y). It begins at the angle `start` and turns
+/// through `sweep`, in radians from x towards y.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_edges_along_arc(
     client: keel_client,
@@ -1973,7 +1992,7 @@ pub unsafe extern "C" fn keel_image_edges_across_line(
     }
 }
 
-/// The same as keel_image_edges_across_line, for an edge that runs near an arc. Each caliper scans outwards.
+/// Like keel_image_edges_across_line, for an edge that runs near an arc. Each caliper scans outwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_edges_across_arc(
     client: keel_client,
@@ -2011,8 +2030,8 @@ pub unsafe extern "C" fn keel_image_edges_across_arc(
     }
 }
 
-/// The profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from its start.
-/// Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
+/// Gives the profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from
+/// its start. Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_project(
     client: keel_client,
@@ -2064,8 +2083,8 @@ pub unsafe extern "C" fn keel_fit_line(
     }
 }
 
-/// The same as keel_fit_line, for a circle. The first three numbers are its centre and its radius. They are NaN without
-/// three points that are not on one line.
+/// Like keel_fit_line, but fits a circle. The first three numbers are its centre and its radius. They are NaN
+/// without three points that are not on one line.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_fit_circle(
     client: keel_client,
@@ -2085,8 +2104,8 @@ pub unsafe extern "C" fn keel_fit_circle(
     }
 }
 
-/// Takes the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an f64 table
-/// of two columns.
+/// Transforms the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an
+/// f64 table of two columns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_points_to_frame(
     client: keel_client,
@@ -2127,8 +2146,8 @@ pub unsafe extern "C" fn keel_points_to_part(
 }
 
 /// Cuts an upright view of a part out of the frame. The result's first pixel is at (left, top) of the part's
-/// coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 is the destination's, or
-/// else the source's.
+/// coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 takes the
+/// destination's size, or else the source's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_align(
     client: keel_client,
@@ -2189,9 +2208,10 @@ pub unsafe extern "C" fn keel_image_place(
     }
 }
 
-/// Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x towards
-/// y. Its rows go from `first_radius` to `last_radius`, both included. With a `pose`, the centre and the angles are the
-/// part's. A size of 0 x 0 is the destination's, or else about a sample for each pixel.
+/// Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x
+/// towards y. Its rows go from `first_radius` to `last_radius`, both included. With a `pose`, the centre and the
+/// angles are the part's. A size of 0 x 0 takes the destination's size, or else gives about one sample for each
+/// pixel.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_unwrap_polar(
     client: keel_client,
@@ -2229,8 +2249,9 @@ pub unsafe extern "C" fn keel_image_unwrap_polar(
     }
 }
 
-/// Removes a lens's distortion. `camera` and the 4, 5, 8, 12 or 14 `coefficients` are those of OpenCV's calibration.
-/// `new_camera` is the result's matrix, which is often the same. A size of 0 x 0 is the destination's, or else the source's.
+/// Removes a lens's distortion. `camera` and the 4, 5, 8, 12 or 14 `coefficients` are those of OpenCV's
+/// calibration. `new_camera` is the result's matrix, which is often the same. A size of 0 x 0 takes the
+/// destination's size, or else the source's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_undistort(
     client: keel_client,
@@ -2251,7 +2272,7 @@ pub unsafe extern "C" fn keel_image_undistort(
             Ok(crate::ops::image::gauging::warps::Undistort {
                 source: input(arrays, source, "source")?,
                 camera: list(camera, 3 * 3, "camera")?.to_vec(),
-                coefficients: list(coefficients, length(count, "count", 14)?, "coefficients")?.to_vec(),
+                coefficients: list(coefficients, check_count("count", count, 14)?, "coefficients")?.to_vec(),
                 count,
                 new_camera: list(new_camera, 3 * 3, "new_camera")?.to_vec(),
                 width,
@@ -2262,7 +2283,7 @@ pub unsafe extern "C" fn keel_image_undistort(
     }
 }
 
-/// Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 is the destination's.
+/// Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 takes the destination's size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_resize(
     client: keel_client,
@@ -2306,7 +2327,7 @@ pub unsafe extern "C" fn keel_image_flip(
     }
 }
 
-/// Turns anticlockwise by any number of quarter turns; -1 is one clockwise.
+/// Rotates anticlockwise by any number of quarter turns; -1 is one clockwise.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_rotate90(
     client: keel_client,
@@ -2326,8 +2347,8 @@ pub unsafe extern "C" fn keel_image_rotate90(
     }
 }
 
-/// Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre is
-/// (0, 0). A size of 0 x 0 is the destination's, or else the source's.
+/// Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre
+/// is (0, 0). A size of 0 x 0 takes the destination's size, or else the source's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_warp_affine(
     client: keel_client,
@@ -2403,8 +2424,8 @@ pub unsafe extern "C" fn keel_image_remap(
     }
 }
 
-/// Counts values, as i64: bins, or channels x bins. By default an integer has a bin for each level, and a float 256
-/// from 0 to 1.
+/// Computes a histogram, as i64. Its shape is bins, or channels x bins. By default an integer has a bin for each
+/// level, and a float 256 from 0 to 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_histogram(
     client: keel_client,
@@ -2425,7 +2446,8 @@ pub unsafe extern "C" fn keel_image_histogram(
 }
 
 /// Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
-/// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
+/// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 takes the
+/// destination's size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_letterbox(
     client: keel_client,
@@ -2453,9 +2475,9 @@ pub unsafe extern "C" fn keel_image_letterbox(
 /// side, as in OpenCV; sigma_y 0 takes sigma_x first.
 ///
 /// For every keel_image_* function, an image is height x width, or height x width x 1 to 4 channels, with any
-/// strides: interleaved, planar, column-major, or a region of another. Its type is bool, or any integer or float; but
-/// functions that weigh or interpolate pixels work in f32, and refuse types of 64 bits. A new result lies as its
-/// source does. `destination` and `result` are as keel_copy's, but a destination must not overlap the source.
+/// strides: interleaved, planar, column-major, or a region of another. Its type is bool, or any integer or float;
+/// but functions that weigh or interpolate pixels work in f32, and refuse types of 64 bits. A new result has its
+/// source's layout. `destination` and `result` are as keel_copy's, but a destination must not overlap the source.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_gaussian(
     client: keel_client,
@@ -2483,7 +2505,7 @@ pub unsafe extern "C" fn keel_image_gaussian(
     }
 }
 
-/// The mean of a rectangle round each pixel, with sides up to 511.
+/// Gives the mean of a rectangle round each pixel, with sides up to 511.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_box(
     client: keel_client,
@@ -2507,8 +2529,8 @@ pub unsafe extern "C" fn keel_image_box(
     }
 }
 
-/// Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8 and bool
-/// give i16, unless size is 7, and all else f32.
+/// Computes Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8
+/// and bool give i16, unless size is 7, and all else f32.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_sobel(
     client: keel_client,
@@ -2552,9 +2574,9 @@ pub unsafe extern "C" fn keel_image_convolve_separable(
         produce("keel_image_convolve_separable", client, destination, result, |arrays| {
             Ok(crate::ops::image::linear::ConvolveSeparable {
                 source: input(arrays, source, "source")?,
-                row_weights: list(row_weights, length(width, "width", 511)?, "row_weights")?.to_vec(),
+                row_weights: list(row_weights, check_count("width", width, 511)?, "row_weights")?.to_vec(),
                 width,
-                column_weights: list(column_weights, length(height, "height", 511)?, "column_weights")?.to_vec(),
+                column_weights: list(column_weights, check_count("height", height, 511)?, "column_weights")?.to_vec(),
                 height,
                 options: options_from(options)?,
             })
@@ -2579,7 +2601,7 @@ pub unsafe extern "C" fn keel_image_convolve(
         produce("keel_image_convolve", client, destination, result, |arrays| {
             Ok(crate::ops::image::linear::Convolve {
                 source: input(arrays, source, "source")?,
-                weights: list(weights, length(height, "height", 511)? * length(width, "width", 511)?, "weights")?.to_vec(),
+                weights: list(weights, check_count("height", height, 511)? * check_count("width", width, 511)?, "weights")?.to_vec(),
                 width,
                 height,
                 options: options_from(options)?,
@@ -2588,8 +2610,8 @@ pub unsafe extern "C" fn keel_image_convolve(
     }
 }
 
-/// Canny's edges, as bool: the ridges of the 3 x 3 Sobel gradient that are above `low`, and connected to one that is
-/// above `high`. As in OpenCV, it does not smooth the image first.
+/// Finds Canny's edges, as bool. They are the ridges of the 3 x 3 Sobel gradient that are above `low`, and
+/// connected to one that is above `high`. As in OpenCV, it does not smooth the image first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_canny(
     client: keel_client,
@@ -2613,10 +2635,10 @@ pub unsafe extern "C" fn keel_image_canny(
     }
 }
 
-/// The correlation coefficient of `pattern` with each window of the source that has its size, from -1 to 1. Result
-/// (x, y) is for the window whose first pixel is there, as in OpenCV's TM_CCOEFF_NORMED. Only the nonzero pixels of
-/// `mask`, which has the pattern's size, count. A flat window or pattern gives 0. The result is f32, or f64 for a
-/// source of 64 bits.
+/// Computes the correlation coefficient, from -1 to 1, of `pattern` with each window of the source that has its
+/// size. Result (x, y) is for the window whose first pixel is there, as in OpenCV's TM_CCOEFF_NORMED. Only the
+/// nonzero pixels of `mask`, which has the pattern's size, count. A flat window or pattern gives 0. The result is
+/// f32, or f64 for a source of 64 bits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_match_template(
     client: keel_client,
@@ -2666,9 +2688,9 @@ pub unsafe extern "C" fn keel_image_locate(
     }
 }
 
-/// The `count` highest peaks, as an f64 table of x, y and the pixel's value, from the highest. A peak is at least
-/// `min_score`, and is the greatest pixel within `radius` across and down, or the first of several. Its place is given to
-/// a fraction of a pixel. Rows beyond the last peak are NaN.
+/// Finds the `count` highest peaks, and gives an f64 table of x, y and the pixel's value, from the highest. A peak
+/// is at least `min_score`, and is the greatest pixel within `radius` across and down, or the first of several. Its
+/// position is given to a fraction of a pixel. Rows beyond the last peak are NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_find_peaks(
     client: keel_client,
@@ -2692,9 +2714,9 @@ pub unsafe extern "C" fn keel_image_find_peaks(
     }
 }
 
-/// How far the source's contents lie from those of `reference`, which has its size, to a fraction of a pixel. The result
-/// is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is NaN if either image is flat. On a
-/// GPU this needs cuFFT.
+/// Measures the shift of the source's contents from those of `reference`, to a fraction of a pixel. The two images
+/// have the same size. The result is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is
+/// NaN if either image is flat. On a GPU this needs cuFFT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_phase_correlate(
     client: keel_client,
@@ -2714,7 +2736,8 @@ pub unsafe extern "C" fn keel_image_phase_correlate(
     }
 }
 
-/// The median of a square whose side is odd, up to 31. The default border is KEEL_BORDER_REPLICATE.
+/// Gives the median of a square window round each pixel. Its side is odd, up to 31. The default border is
+/// KEEL_BORDER_REPLICATE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_median(
     client: keel_client,
@@ -2736,9 +2759,9 @@ pub unsafe extern "C" fn keel_image_median(
     }
 }
 
-/// The least pixel under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell (width / 2, height / 2)
-/// lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default what is outside the image
-/// counts for nothing.
+/// Erodes, which takes the minimum under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell
+/// (width / 2, height / 2) lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default,
+/// pixels outside the image are ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_erode(
     client: keel_client,
@@ -2755,7 +2778,7 @@ pub unsafe extern "C" fn keel_image_erode(
         produce("keel_image_erode", client, destination, result, |arrays| {
             Ok(crate::ops::image::morphology::Erode {
                 source: input(arrays, source, "source")?,
-                mask: if mask.is_null() { None } else { Some(list(mask, length(height, "height", 127)? * length(width, "width", 127)?, "mask")?.to_vec()) },
+                mask: if mask.is_null() { None } else { Some(list(mask, check_count("height", height, 127)? * check_count("width", width, 127)?, "mask")?.to_vec()) },
                 width,
                 height,
                 options: options_from(options)?,
@@ -2764,8 +2787,8 @@ pub unsafe extern "C" fn keel_image_erode(
     }
 }
 
-/// The greatest pixel under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV, the mask is not
-/// turned round.
+/// Dilates, which takes the maximum under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV,
+/// the mask is not flipped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_dilate(
     client: keel_client,
@@ -2782,7 +2805,7 @@ pub unsafe extern "C" fn keel_image_dilate(
         produce("keel_image_dilate", client, destination, result, |arrays| {
             Ok(crate::ops::image::morphology::Dilate {
                 source: input(arrays, source, "source")?,
-                mask: if mask.is_null() { None } else { Some(list(mask, length(height, "height", 127)? * length(width, "width", 127)?, "mask")?.to_vec()) },
+                mask: if mask.is_null() { None } else { Some(list(mask, check_count("height", height, 127)? * check_count("width", width, 127)?, "mask")?.to_vec()) },
                 width,
                 height,
                 options: options_from(options)?,
@@ -2791,7 +2814,7 @@ pub unsafe extern "C" fn keel_image_dilate(
     }
 }
 
-/// Erodes, then dilates: it removes small bright things.
+/// Erodes and then dilates, which removes small bright features.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_open(
     client: keel_client,
@@ -2808,7 +2831,7 @@ pub unsafe extern "C" fn keel_image_open(
         produce("keel_image_open", client, destination, result, |arrays| {
             Ok(crate::ops::image::morphology::Open {
                 source: input(arrays, source, "source")?,
-                mask: if mask.is_null() { None } else { Some(list(mask, length(height, "height", 127)? * length(width, "width", 127)?, "mask")?.to_vec()) },
+                mask: if mask.is_null() { None } else { Some(list(mask, check_count("height", height, 127)? * check_count("width", width, 127)?, "mask")?.to_vec()) },
                 width,
                 height,
                 options: options_from(options)?,
@@ -2817,7 +2840,7 @@ pub unsafe extern "C" fn keel_image_open(
     }
 }
 
-/// Dilates, then erodes: it fills small dark things.
+/// Dilates and then erodes, which fills small dark features.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_close(
     client: keel_client,
@@ -2834,7 +2857,7 @@ pub unsafe extern "C" fn keel_image_close(
         produce("keel_image_close", client, destination, result, |arrays| {
             Ok(crate::ops::image::morphology::Close {
                 source: input(arrays, source, "source")?,
-                mask: if mask.is_null() { None } else { Some(list(mask, length(height, "height", 127)? * length(width, "width", 127)?, "mask")?.to_vec()) },
+                mask: if mask.is_null() { None } else { Some(list(mask, check_count("height", height, 127)? * check_count("width", width, 127)?, "mask")?.to_vec()) },
                 width,
                 height,
                 options: options_from(options)?,
@@ -2843,7 +2866,7 @@ pub unsafe extern "C" fn keel_image_close(
     }
 }
 
-/// The image less its opening: the small bright things, on a flat background.
+/// Subtracts the image's opening from it, which leaves the small bright features on a flat background.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_top_hat(
     client: keel_client,
@@ -2860,7 +2883,7 @@ pub unsafe extern "C" fn keel_image_top_hat(
         produce("keel_image_top_hat", client, destination, result, |arrays| {
             Ok(crate::ops::image::morphology::TopHat {
                 source: input(arrays, source, "source")?,
-                mask: if mask.is_null() { None } else { Some(list(mask, length(height, "height", 127)? * length(width, "width", 127)?, "mask")?.to_vec()) },
+                mask: if mask.is_null() { None } else { Some(list(mask, check_count("height", height, 127)? * check_count("width", width, 127)?, "mask")?.to_vec()) },
                 width,
                 height,
                 options: options_from(options)?,
@@ -2869,7 +2892,7 @@ pub unsafe extern "C" fn keel_image_top_hat(
     }
 }
 
-/// The image's closing less the image: the small dark things, made bright on a flat background.
+/// Subtracts the image from its closing, which shows the small dark features as bright ones on a flat background.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_black_hat(
     client: keel_client,
@@ -2886,7 +2909,7 @@ pub unsafe extern "C" fn keel_image_black_hat(
         produce("keel_image_black_hat", client, destination, result, |arrays| {
             Ok(crate::ops::image::morphology::BlackHat {
                 source: input(arrays, source, "source")?,
-                mask: if mask.is_null() { None } else { Some(list(mask, length(height, "height", 127)? * length(width, "width", 127)?, "mask")?.to_vec()) },
+                mask: if mask.is_null() { None } else { Some(list(mask, check_count("height", height, 127)? * check_count("width", width, 127)?, "mask")?.to_vec()) },
                 width,
                 height,
                 options: options_from(options)?,
@@ -2895,8 +2918,8 @@ pub unsafe extern "C" fn keel_image_black_hat(
     }
 }
 
-/// Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
-/// finite extremes, and integers up to 65536.
+/// Computes Otsu's level, as f64 on the device. The result has no axes, or an element for each channel. Floats get
+/// 256 bins between their finite extremes, and integers up to 65536.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_otsu_level(
     client: keel_client,
@@ -2914,8 +2937,8 @@ pub unsafe extern "C" fn keel_image_otsu_level(
     }
 }
 
-/// Each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding, and infinite
-/// if the mask has no zero.
+/// Computes each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding,
+/// and infinite if the mask has no zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_distance_transform(
     client: keel_client,
@@ -2933,8 +2956,8 @@ pub unsafe extern "C" fn keel_image_distance_transform(
     }
 }
 
-/// For each pixel, where the nearest zero of a mask is, as the i32 y * width + x. Of several that are equally near it
-/// gives one, and with none it gives -1.
+/// Gives each pixel the position of the nearest zero of a mask, as the i32 y * width + x. If several are equally
+/// near, it gives one of them. If the mask has no zero, it gives -1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_nearest_zero(
     client: keel_client,
@@ -3067,8 +3090,8 @@ pub unsafe extern "C" fn keel_image_select_regions(
     }
 }
 
-/// Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for a
-/// flat image. A NaN is never marked, and is passed over as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
+/// Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for
+/// a flat image. A NaN is never marked, and is ignored as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_regional_maxima(
     client: keel_client,
@@ -3088,7 +3111,7 @@ pub unsafe extern "C" fn keel_image_regional_maxima(
     }
 }
 
-/// The same as keel_image_regional_maxima, for the sets that have no smaller neighbour.
+/// Like keel_image_regional_maxima, for the sets that have no smaller neighbour.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_image_regional_minima(
     client: keel_client,
@@ -3313,8 +3336,9 @@ pub unsafe extern "C" fn keel_image_decode_yuv(
     }
 }
 
-/// result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
-/// 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+/// Gathers elements, so that result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of
+/// any integer type and count from 0; one that is outside the source gives 0. `destination` and `result` are as
+/// keel_copy's, with no overlap.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_take(
     client: keel_client,
@@ -3334,8 +3358,8 @@ pub unsafe extern "C" fn keel_take(
     }
 }
 
-/// target[indices[i]] = values[i], or `values` is one element for all. Of equal indices the last wins, and one
-/// that is outside the target is passed over.
+/// Scatters elements, so that target[indices[i]] = values[i]. `values` may also be one element, which is used for
+/// every index. Among equal indices the last wins, and an index outside the target is skipped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_put(
     client: keel_client,
@@ -3355,8 +3379,8 @@ pub unsafe extern "C" fn keel_put(
     }
 }
 
-/// The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
-/// the rest are -1. KEEL_REDUCE_COUNT says how many there are.
+/// Finds the positions of the first `limit` nonzeros of an array with one axis. The result is `limit` i64, in
+/// ascending order. Where there are fewer, the rest are -1. KEEL_REDUCE_COUNT says how many there are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_find(
     client: keel_client,
@@ -3407,7 +3431,7 @@ pub unsafe extern "C" fn keel_lu(
     }
 }
 
-/// The determinant of each square matrix.
+/// Computes the determinant of each square matrix.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_determinant(
     client: keel_client,
@@ -3425,10 +3449,11 @@ pub unsafe extern "C" fn keel_determinant(
     }
 }
 
-/// The Cholesky factor of each Hermitian matrix: the lower one, which times its adjoint is the matrix, or that adjoint.
-/// Only that side of the matrix is read. Without `status`, the call waits for the device, and fails if a matrix is not
-/// positive definite. Otherwise that matrix's factor is NaN, and `status`, which has an i32 for each matrix, gets 0
-/// or the order of the first leading minor that is not positive.
+/// Computes the Cholesky factor of each Hermitian matrix. The lower factor L gives the matrix as L times its
+/// adjoint, and the upper factor is that adjoint. Only the chosen triangle of the matrix is read. Without `status`,
+/// the call waits for the device, and fails if a matrix is not positive definite. Otherwise that matrix's factor is
+/// NaN, and `status`, which has an i32 for each matrix, gets 0 or the order of the first leading minor that is not
+/// positive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_cholesky(
     client: keel_client,
@@ -3480,9 +3505,9 @@ pub unsafe extern "C" fn keel_qr(
     }
 }
 
-/// The product of each matrix of `source` with one of `other`, which has the same type: f32, f64 or complex.
-/// Matrices lie along the last two axes, and the axes before those broadcast. A vector counts as a row on the left
-/// and as a column on the right, and the result then lacks that axis.
+/// Multiplies each matrix of `source` by one of `other`, which has the same type: f32, f64 or complex. Matrices lie
+/// along the last two axes, and the axes before those broadcast. A vector counts as a row on the left and as a
+/// column on the right, and the result then lacks that axis.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_matmul(
     client: keel_client,
@@ -3529,7 +3554,7 @@ pub unsafe extern "C" fn keel_solve(
     }
 }
 
-/// The inverse of each square matrix. `status` is as for keel_solve.
+/// Computes the inverse of each square matrix. `status` is as for keel_solve.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_inverse(
     client: keel_client,
@@ -3549,8 +3574,8 @@ pub unsafe extern "C" fn keel_inverse(
     }
 }
 
-/// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
-/// is not finite, or if the method does not converge.
+/// Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+/// if it has an element that is not finite, or if the method does not converge.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_singular_values(
     client: keel_client,
@@ -3574,7 +3599,7 @@ pub unsafe extern "C" fn keel_singular_values(
 pub struct keel_svd_arrays {
     /// Its columns are orthonormal.
     pub u: keel_array,
-    /// Real, and falling.
+    /// They are real, and in descending order.
     pub values: keel_array,
     /// Its rows are orthonormal.
     pub vh: keel_array,
@@ -3600,7 +3625,8 @@ pub unsafe extern "C" fn keel_svd(
     }
 }
 
-/// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+/// Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+/// is used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_hermitian_eigenvalues(
     client: keel_client,
@@ -3622,13 +3648,13 @@ pub unsafe extern "C" fn keel_hermitian_eigenvalues(
 /// handle for each array that there is, and may be NULL if none is new.
 #[repr(C)]
 pub struct keel_hermitian_eigen_arrays {
-    /// Real, and rising.
+    /// They are real, and in ascending order.
     pub values: keel_array,
     /// Orthonormal columns, one for each value.
     pub vectors: keel_array,
 }
 
-/// The same with their eigenvectors.
+/// Like keel_hermitian_eigenvalues, and gives the eigenvectors too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_hermitian_eigen(
     client: keel_client,
@@ -3646,7 +3672,7 @@ pub unsafe extern "C" fn keel_hermitian_eigen(
     }
 }
 
-/// The complex eigenvalues of each square matrix, in no set order.
+/// Computes the complex eigenvalues of each square matrix, in no set order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_eigenvalues(
     client: keel_client,
@@ -3674,7 +3700,7 @@ pub struct keel_eigen_arrays {
     pub vectors: keel_array,
 }
 
-/// The same with their right eigenvectors.
+/// Like keel_eigenvalues, and gives the right eigenvectors too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_eigen(
     client: keel_client,
@@ -3709,7 +3735,7 @@ pub unsafe extern "C" fn keel_pad(
         produce("keel_pad", client, destination, result, |arrays| {
             Ok(crate::ops::padding::Pad {
                 source: input(arrays, source, "source")?,
-                widths: list(widths, length(count, "count", 16)?, "widths")?.to_vec(),
+                widths: list(widths, check_count("count", count, 16)?, "widths")?.to_vec(),
                 count,
                 options: options_from(options)?,
             })
@@ -3717,7 +3743,8 @@ pub unsafe extern "C" fn keel_pad(
     }
 }
 
-/// A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+/// Shifts an array circularly. `shifts` says for each axis how far its elements move towards its end, and may be
+/// negative.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_roll(
     client: keel_client,
@@ -3732,14 +3759,15 @@ pub unsafe extern "C" fn keel_roll(
         produce("keel_roll", client, destination, result, |arrays| {
             Ok(crate::ops::padding::Roll {
                 source: input(arrays, source, "source")?,
-                shifts: list(shifts, length(count, "count", 8)?, "shifts")?.to_vec(),
+                shifts: list(shifts, check_count("count", count, 8)?, "shifts")?.to_vec(),
                 count,
             })
         })
     }
 }
 
-/// Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+/// Subtracts from each element the one before it along `axis`. That axis of the result is shorter by one. Integers
+/// saturate.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_difference(
     client: keel_client,
@@ -3759,8 +3787,8 @@ pub unsafe extern "C" fn keel_difference(
     }
 }
 
-/// The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
-/// integer. The options and the result are as for KEEL_REDUCE_SUM.
+/// Computes the sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not
+/// an integer. The options and the result are as for KEEL_REDUCE_SUM.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_dot(
     client: keel_client,
@@ -3805,7 +3833,7 @@ pub unsafe extern "C" fn keel_random_uniform(
     }
 }
 
-/// The same with numbers from a normal distribution.
+/// Like keel_random_uniform, with numbers from a normal distribution.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_random_normal(
     client: keel_client,
@@ -3827,7 +3855,8 @@ pub unsafe extern "C" fn keel_random_normal(
     }
 }
 
-/// The same with whole numbers from `low` to `high`, both included. `target` is of any real type that holds them all.
+/// Like keel_random_uniform, with whole numbers from `low` to `high`, both included. `target` is of any real type
+/// that holds them all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_random_integers(
     client: keel_client,
@@ -3873,8 +3902,8 @@ pub unsafe extern "C" fn keel_reduce(
 }
 
 /// Scatters along one axis: for axis 1, values[i, j, k] goes to target[i, indices[i, j, k], k]. An index that is
-/// outside the axis is passed over. `indices` is as for keel_take_along, and `values`, of the target's type,
-/// broadcasts to the shape that it would give. The same arrays give the same bits every time.
+/// outside the axis is skipped. `indices` is as for keel_take_along, and `values`, of the target's type, broadcasts
+/// to the shape that it would give. The same arrays give the same bits every time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_put_along(
     client: keel_client,
@@ -3898,8 +3927,8 @@ pub unsafe extern "C" fn keel_put_along(
     }
 }
 
-/// For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
-/// the source's type, which must be real. It must rise, with any NaN at its end.
+/// For each element of `source`, finds the position at which it would go into `sorted`, as i64. `sorted` has one
+/// axis and the source's type, which must be real. It must be in ascending order, with any NaN at its end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_search_sorted(
     client: keel_client,
@@ -3921,8 +3950,8 @@ pub unsafe extern "C" fn keel_search_sorted(
     }
 }
 
-/// The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
-/// are as for KEEL_REDUCE_MEDIAN.
+/// Computes the quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the
+/// result's type are as for KEEL_REDUCE_MEDIAN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_quantiles(
     client: keel_client,
@@ -3939,7 +3968,7 @@ pub unsafe extern "C" fn keel_quantiles(
         produce("keel_quantiles", client, destination, result, |arrays| {
             Ok(crate::ops::selection::Quantiles {
                 source: input(arrays, source, "source")?,
-                probabilities: list(probabilities, length(count, "count", 65536)?, "probabilities")?.to_vec(),
+                probabilities: list(probabilities, check_count("count", count, 65536)?, "probabilities")?.to_vec(),
                 count,
                 method: FromC::from_c(method, "method")?,
                 options: options_from(options)?,
@@ -3948,7 +3977,8 @@ pub unsafe extern "C" fn keel_quantiles(
     }
 }
 
-/// Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+/// Tests whether each element of `source` is in `members`, which is a vector of the same real type, in any order.
+/// NaN never is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_is_member(
     client: keel_client,
@@ -3968,7 +3998,7 @@ pub unsafe extern "C" fn keel_is_member(
     }
 }
 
-/// The same as i64: each element's first position in `members`, or -1.
+/// Like keel_is_member, but gives each element's first position in `members` as i64, or -1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_index_in(
     client: keel_client,
@@ -3994,7 +4024,7 @@ pub unsafe extern "C" fn keel_index_in(
 pub struct keel_unique_arrays {
     /// i64, with no axes: how many distinct values there are.
     pub count: keel_array,
-    /// Those values, rising, and then zeros.
+    /// Those values in ascending order, followed by zeros.
     pub values: keel_array,
     /// i64, if it is asked for: each value's first position in the source, and then -1.
     pub positions: keel_array,
@@ -4047,7 +4077,7 @@ pub unsafe extern "C" fn keel_convolve(
     }
 }
 
-/// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+/// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_fft(
     client: keel_client,
@@ -4087,8 +4117,8 @@ pub unsafe extern "C" fn keel_inverse_fft(
     }
 }
 
-/// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-/// the rest are their conjugates.
+/// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+/// n results are given, since the rest are their conjugates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_real_fft(
     client: keel_client,
@@ -4130,8 +4160,8 @@ pub unsafe extern "C" fn keel_inverse_real_fft(
 }
 
 /// Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
-/// position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
-/// of the source's.
+/// position along each of those, counted in elements from 0. The result has the remaining axes of `coordinates`,
+/// followed by the remaining axes of the source.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_interpolate(
     client: keel_client,
@@ -4153,12 +4183,13 @@ pub unsafe extern "C" fn keel_interpolate(
     }
 }
 
-/// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
-/// destination's, or f32 or f64 as the source needs.
+/// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type. With 0
+/// it is the destination's, or else f32 or f64 as the source needs.
 ///
-/// `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is f64,
-/// or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order, which is one
-/// less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no state.
+/// `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is
+/// f64, or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order,
+/// which is one less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no
+/// state.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_linear_filter(
     client: keel_client,
@@ -4178,9 +4209,9 @@ pub unsafe extern "C" fn keel_linear_filter(
         produce("keel_linear_filter", client, destination, result, |arrays| {
             Ok(crate::ops::signal::recursive::LinearFilter {
                 source: input(arrays, source, "source")?,
-                numerator: list(numerator, length(numerator_count, "numerator_count", 16383)?, "numerator")?.to_vec(),
+                numerator: list(numerator, check_count("numerator_count", numerator_count, 16383)?, "numerator")?.to_vec(),
                 numerator_count,
-                denominator: list(denominator, length(denominator_count, "denominator_count", 65)?, "denominator")?.to_vec(),
+                denominator: list(denominator, check_count("denominator_count", denominator_count, 65)?, "denominator")?.to_vec(),
                 denominator_count,
                 axis,
                 state: optional_input(arrays, state, "state")?,
@@ -4207,7 +4238,7 @@ pub unsafe extern "C" fn keel_correlate_axis(
         produce("keel_correlate_axis", client, destination, result, |arrays| {
             Ok(crate::ops::signal::separable::CorrelateAxis {
                 source: input(arrays, source, "source")?,
-                weights: list(weights, length(count, "count", 16383)?, "weights")?.to_vec(),
+                weights: list(weights, check_count("count", count, 16383)?, "weights")?.to_vec(),
                 count,
                 axis,
                 options: options_from(options)?,
@@ -4234,7 +4265,7 @@ pub unsafe extern "C" fn keel_gaussian_filter(
         produce("keel_gaussian_filter", client, destination, result, |arrays| {
             Ok(crate::ops::signal::separable::GaussianFilter {
                 source: input(arrays, source, "source")?,
-                sigmas: list(sigmas, length(count, "count", 8)?, "sigmas")?.to_vec(),
+                sigmas: list(sigmas, check_count("count", count, 8)?, "sigmas")?.to_vec(),
                 count,
                 truncate,
                 options: options_from(options)?,
@@ -4265,7 +4296,7 @@ pub unsafe extern "C" fn keel_sort(
     }
 }
 
-/// For each element of keel_sort's result, the position along `axis` that it comes from, as i64.
+/// For each element of keel_sort's result, gives the position along `axis` that it comes from, as i64.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_sort_positions(
     client: keel_client,
@@ -4310,7 +4341,7 @@ pub unsafe extern "C" fn keel_triangle(
     }
 }
 
-/// A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
+/// Takes a diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_diagonal(
     client: keel_client,
@@ -4330,7 +4361,8 @@ pub unsafe extern "C" fn keel_diagonal(
     }
 }
 
-/// Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for keel_triangle.
+/// Makes square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for
+/// keel_triangle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_diagonal_matrix(
     client: keel_client,

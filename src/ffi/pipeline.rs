@@ -13,10 +13,10 @@ use std::sync::Arc;
 pub struct keel_pipeline_info {
     pub size: u32,
     pub slots: i32,
-    /// All of its own, and the part of that which is temporaries.
+    /// All of the pipeline's device memory. The next field is the part of it that holds temporaries.
     pub device_bytes: u64,
     pub temporary_bytes: u64,
-    /// Frames that got a ticket, and those of them that are done or have failed.
+    /// The number of frames that got a ticket. The next field counts those that are done or have failed.
     pub submitted: u64,
     pub completed: u64,
     pub failed: u64,
@@ -75,9 +75,10 @@ unsafe fn submit(
     })
 }
 
-/// Sends a frame through. `inputs` follow the order of keel_record_input: each is a host array in ordinary or pinned
-/// memory, an array on the device, or for rank 0 a number; strides may be any. It has finished with host memory when it
-/// returns. `stamp` is yours, and comes back in keel_ticket_describe. Release the ticket to free the frame's slot.
+/// Submits one frame to a pipeline. `inputs` follow the order of keel_record_input: each is a host array in ordinary or
+/// pinned memory, an array on the device, or for rank 0 a number; strides may be any. It has finished with host memory
+/// when it returns. `stamp` is any number of your choice, and is returned by keel_ticket_describe. Release the ticket
+/// to free the frame's slot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_pipeline_submit(
     client: keel_client,
@@ -91,8 +92,8 @@ pub unsafe extern "C" fn keel_pipeline_submit(
     unsafe { submit([client, pipeline], (inputs, count), stamp, ticket, true) }
 }
 
-/// The same, but it does not wait for the device to read pinned memory. Leave the buffers alone until the ticket has
-/// reached KEEL_STAGE_CONSUMED.
+/// Like keel_pipeline_submit, but it does not wait for the device to read pinned memory. Leave the buffers alone until
+/// the ticket has reached KEEL_STAGE_CONSUMED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_pipeline_submit_async(
     client: keel_client,
@@ -106,7 +107,7 @@ pub unsafe extern "C" fn keel_pipeline_submit_async(
     unsafe { submit([client, pipeline], (inputs, count), stamp, ticket, false) }
 }
 
-/// A pipeline's memory and statistics.
+/// Gives a pipeline's memory use and statistics.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_pipeline_describe(pipeline: keel_pipeline, info: *mut keel_pipeline_info) -> keel_status {
     let describe = || {

@@ -7,7 +7,7 @@ use crate::plugin::{self, Foreign, Id, Plugin};
 use std::ffi::c_void;
 use std::sync::Arc;
 
-/// From keel_plugin_open: this call opened it, so its caller must see to keel_plugin_close.
+/// From keel_plugin_open: this call opened it, so its caller must arrange for keel_plugin_close to be called.
 pub const KEEL_PLUGIN_IS_NEW: u32 = 1;
 /// From keel_plugin_open: the "device" setting is cpu, so the plug-in's memory is the host's.
 pub const KEEL_PLUGIN_ON_CPU: u32 = 2;
@@ -67,14 +67,14 @@ pub extern "C" fn keel_plugin_close(plugin: *const c_void) -> keel_status {
     guard_cleanup(|| address_of(plugin).map(plugin::close))
 }
 
-/// The plug-in's own client on a GPU, which is opened at its first use. Do not close it.
+/// Gives the plug-in's own client on a GPU, which is opened at its first use. Do not close it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_plugin_client(plugin: *const c_void, gpu: i32, client: *mut keel_client) -> keel_status {
     // SAFETY: the caller's pointer is valid.
     guard(|| unsafe { Output::new(client, "client") }?.set(find(plugin)?.client(ordinal(gpu)?)?))
 }
 
-/// Device memory that the plug-in owns, and that any stream may use at once.
+/// Allocates device memory that the plug-in owns, and that any stream may use at once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_plugin_allocate(
     plugin: *const c_void,
@@ -102,8 +102,8 @@ pub unsafe extern "C" fn keel_plugin_adopt(plugin: *const c_void, object: *const
     })
 }
 
-/// Frees memory from keel_plugin_allocate, or forgets another object. `*must_destroy` says whether destroying it is
-/// left to the caller, as it is for a handle that Keel does not know, and is not for one that a reset has freed.
+/// Frees memory from keel_plugin_allocate, or forgets another object. `*must_destroy` says whether the caller must
+/// destroy the object. It is 1 for a handle that Keel does not know, and 0 for one that a reset has freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_plugin_release(
     plugin: *const c_void,
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn keel_plugin_reset(
     guard(|| unsafe { convert::fill_info(object, next) })
 }
 
-/// As keel_memory_info, after Keel's pool has given its unused memory back to the driver.
+/// Like keel_memory_info, after Keel's pool has given its unused memory back to the driver.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_plugin_memory_info(
     plugin: *const c_void,

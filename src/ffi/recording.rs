@@ -41,8 +41,9 @@ fn find_recording(recording: keel_recording) -> Result<Arc<Owned<Recording>>> {
     runtime::resolve(recording, "recording")
 }
 
-/// From now on the client's operations, launches, copies and fills are recorded, and not run. The arrays that it makes
-/// have no memory: they stand for each frame's. Releasing the recording abandons it.
+/// Begins to record a pipeline. From now on the client's operations, launches, copies and fills are recorded instead of
+/// being run. The arrays that it makes are placeholders for each frame's arrays, and have no memory. Releasing the
+/// recording abandons it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_record_begin(client: keel_client, recording: *mut keel_recording) -> keel_status {
     guard(|| {
@@ -53,8 +54,9 @@ pub unsafe extern "C" fn keel_record_begin(client: keel_client, recording: *mut 
     })
 }
 
-/// Declares the next of the inputs that each submit gives. With rank 0 it is a number that can change from frame to
-/// frame: it serves as a level, in an expression, or for a kernel's parameter of that type, by value or by pointer.
+/// Declares the pipeline's next input, for which each submit gives a value. An input of rank 0 is a number that can
+/// change from frame to frame. It can be a threshold's level, an operand of an expression, or a kernel's argument of
+/// that type, by value or by pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_record_input(
     recording: keel_recording,
@@ -88,8 +90,8 @@ pub unsafe extern "C" fn keel_record_output(
     })
 }
 
-/// Makes the pipeline, with all of its device memory, and releases the recording. After a failure the recording goes
-/// on. The pipeline keeps every kernel and array that it uses, so their handles may be released.
+/// Makes the pipeline, with all of its device memory, and releases the recording. After a failure the recording stays
+/// open. The pipeline keeps every kernel and array that it uses, so their handles may be released.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_record_end(
     recording: keel_recording,

@@ -7,9 +7,9 @@ use crate::runtime;
 use std::ffi::c_char;
 
 /// The version of this header: major * 1000000 + minor * 1000 + patch.
-pub const KEEL_VERSION: u32 = 1000;
+pub const KEEL_VERSION: u32 = 2000;
 
-/// The version of the library. A process keeps the first copy that it loads, so a plug-in should check that this
+/// Gives the version of the library. A process keeps the first copy that it loads, so a plug-in should check that this
 /// is at least its KEEL_VERSION.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_version() -> u32 {
@@ -50,8 +50,8 @@ pub unsafe extern "C" fn keel_setting_get(name: *const c_char, value: *mut *cons
     })
 }
 
-/// The path of the nvcc that Keel uses, valid until this thread asks again. If there is none, the error says where
-/// Keel has looked and how to get one.
+/// Gives the path of the nvcc that Keel uses, which is valid until this thread asks again. If there is none, the error
+/// says where Keel has looked and how to get one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_nvcc_path(path: *mut *const c_char) -> keel_status {
     thread_local!(static PATH: Lent = Lent::default());
@@ -62,8 +62,8 @@ pub unsafe extern "C" fn keel_nvcc_path(path: *mut *const c_char) -> keel_status
     })
 }
 
-/// Frees any handle, from any thread; a client is closed. The object goes when its last handle, view and queued
-/// use have gone. Releasing 0 does nothing.
+/// Releases any handle, from any thread. Releasing a client closes it. An object is freed once it has no handle, view
+/// or queued work left. Releasing 0 does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_release(handle: keel_handle) -> keel_status {
     guard_cleanup(|| if handle == 0 { Ok(()) } else { runtime::release(handle).map_err(|error| error.about("handle")) })
@@ -93,8 +93,8 @@ pub extern "C" fn keel_release_to_mark(client: keel_client, mark: u64) -> keel_s
     guard_cleanup(|| runtime::release_to_mark(client, mark))
 }
 
-/// Puts a handle out of every mark's reach, as a call's result must be when its temporaries go. It is still its
-/// client's, and an array from a workspace still goes with its cycle.
+/// Exempts a handle from keel_release_to_mark, so that a call can release its temporaries and keep its result. The
+/// handle still belongs to its client, and an array from a workspace is still freed at the end of its cycle.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_keep(handle: keel_handle) -> keel_status {
     guard(|| runtime::keep(handle))

@@ -66,8 +66,8 @@ fn translate(message: &str, language: keel_language) -> String {
         .into()
 }
 
-/// As keel_last_error, with operations, their parameters and their constants as that language's shim names them. The text
-/// is valid until this thread's next call of this function.
+/// Like keel_last_error, but the message uses that language's names for operations, their parameters and their
+/// constants. The text is valid until this thread's next call of this function.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_last_error_in(language: keel_language) -> *const c_char {
     thread_local!(static TRANSLATED: Lent = Lent::default());

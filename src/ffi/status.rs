@@ -24,9 +24,9 @@ pub const KEEL_ERROR_FILE: keel_status = 7;
 pub const KEEL_ERROR_UNSUPPORTED: keel_status = 8;
 /// The CUDA driver failed.
 pub const KEEL_ERROR_DRIVER: keel_status = 9;
-/// A kernel faulted. On cuda:N, that ends CUDA for the whole process; an isolated device starts afresh.
+/// A kernel faulted. On cuda:N, that ends CUDA for the whole process; an isolated device starts a new worker.
 pub const KEEL_ERROR_KERNEL_FAULT: keel_status = 10;
-/// Another library reset the GPU, or an isolated device started afresh, and this object did not survive.
+/// Another library reset the GPU, or an isolated device started a new worker, and this object did not survive.
 pub const KEEL_ERROR_CONTEXT_LOST: keel_status = 11;
 /// Something is still in use.
 pub const KEEL_ERROR_BUSY: keel_status = 12;
@@ -57,9 +57,9 @@ pub type keel_texture = keel_handle;
 pub type keel_event = keel_handle;
 /// Host memory that the device reaches directly.
 pub type keel_pinned = keel_handle;
-/// An entry in a client's stack of workspace opens, borrows and scope-outs.
+/// A stretch of a program in which new arrays come from one workspace, or from none. A client has a stack of them.
 pub type keel_scope = keel_handle;
-/// The host's hold on an array's mirror.
+/// The host's access to an array's mirror, from keel_array_map.
 pub type keel_mapping = keel_handle;
 /// Other code's use of an array on the device.
 pub type keel_access = keel_handle;
@@ -74,13 +74,13 @@ pub type keel_expression = keel_handle;
 /// One host's use of the MATLAB toolbox.
 pub type keel_toolbox = keel_handle;
 
-/// The message of this thread's last failed call, valid until its next one. Never NULL.
+/// Gives the message of this thread's last failed call, which is valid until its next failure. It is never NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_last_error() -> *const c_char {
     lend(&LAST_ERROR, None).unwrap_or(c"the thread is ending, and can keep no message".as_ptr())
 }
 
-/// A status as a static identifier, such as "out_of_memory".
+/// Gives a status's name as a static string, such as "out_of_memory".
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_status_name(status: keel_status) -> *const c_char {
     Status::name_of(status).unwrap_or(if status == KEEL_OK { c"ok" } else { c"unknown" }).as_ptr()

@@ -33,9 +33,10 @@ pub const KEEL_TEXTURE_INDEXED: u32 = 8;
 pub struct keel_texture_options {
     pub size: u32,
     pub flags: u32,
-    /// For x, y and z.
+    /// The address modes for x, y and z.
     pub address_modes: [keel_address_mode; 3],
-    /// With KEEL_ROW_MAJOR the array's last axis is x, and with KEEL_COLUMN_MAJOR its first, however it lies in memory.
+    /// With KEEL_ROW_MAJOR the array's last axis is x, and with KEEL_COLUMN_MAJOR its first, whatever its layout in
+    /// memory.
     pub order: keel_order,
     /// 2 or 4 takes that axis as the channels of a float2, uchar4 or the like, and the next as x.
     pub channels: i32,
@@ -60,7 +61,7 @@ impl keel_texture_options {
             modes
                 .get(code as usize)
                 .copied()
-                .ok_or_else(|| error!(InvalidArgument, "{code} is no address mode; use a KEEL_ADDRESS_* value"))
+                .ok_or_else(|| error!(InvalidArgument, "{code} is not an address mode; use a KEEL_ADDRESS_* value"))
         };
         let ([x, y, z], has) = (self.address_modes.map(mode), |flag| self.flags & flag != 0);
         Ok(Sampling {

@@ -18,16 +18,16 @@ pub const KEEL_STAGE_DONE: keel_stage = 0;
 /// The buffers that it was submitted from are free again.
 pub const KEEL_STAGE_CONSUMED: keel_stage = 1;
 
-/// For a timeout: there is none.
+/// A timeout that never expires.
 pub const KEEL_FOREVER: i32 = -1;
 
 #[repr(C)]
 pub struct keel_ticket_info {
     pub size: u32,
     pub reserved: u32,
-    /// Its place among the pipeline's tickets, from 0.
+    /// The frame's sequence number in its pipeline, from 0.
     pub number: u64,
-    /// What the submit was given.
+    /// The stamp that was passed to the submit.
     pub stamp: u64,
 }
 
@@ -45,7 +45,7 @@ fn stage_from(stage: keel_stage) -> Result<Stage> {
 }
 
 /// Waits for the frame to reach a stage. It fails with KEEL_ERROR_TIMEOUT, after which it can be called again, or with
-/// the frame's own error. A negative timeout is none.
+/// the frame's own error. A negative timeout waits for ever.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_ticket_wait(ticket: keel_ticket, stage: keel_stage, timeout_ms: i32) -> keel_status {
     guard(|| find_ticket(ticket)?.wait(stage_from(stage)?, u64::try_from(timeout_ms).ok().map(Duration::from_millis)))
@@ -65,9 +65,9 @@ pub unsafe extern "C" fn keel_ticket_poll(
     })
 }
 
-/// A file descriptor for poll or epoll, or on Windows an event's HANDLE, which becomes ready when the frame reaches the
-/// stage or fails; keel_ticket_poll then says which. It is the ticket's: do not close it, or use it after the ticket is
-/// released.
+/// Gives a file descriptor for poll or epoll, or on Windows an event's HANDLE, which becomes ready when the frame
+/// reaches the stage or fails; keel_ticket_poll then says which. The ticket owns it, so do not close it, or use it
+/// after the ticket is released.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_ticket_os_handle(
     ticket: keel_ticket,
@@ -78,8 +78,8 @@ pub unsafe extern "C" fn keel_ticket_os_handle(
     guard(|| unsafe { Output::new(handle, "handle") }?.set(find_ticket(ticket)?.signal(stage_from(stage)?)?.handle()))
 }
 
-/// Waits for the frame, and describes an output where it landed on the host, with no copy. That memory is valid until
-/// the ticket is released.
+/// Waits for the frame, and describes an output in the host memory that it was downloaded to, with no copy. That memory
+/// is valid until the ticket is released.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_ticket_output(
     ticket: keel_ticket,

@@ -51,7 +51,7 @@ impl keel_toolbox_value {
                     ensure!(
                         !crate::graph::expression::is_expression(&value),
                         InvalidHandle,
-                        "an input is not the toolbox's"
+                        "an input is an expression that the toolbox did not make"
                     );
                     Input::Value(value)
                 }
@@ -61,7 +61,12 @@ impl keel_toolbox_value {
                     let is_plain = host.column_major_bytes().is_some()
                         && host.layout.rank() >= 2
                         && host.layout.dtype != DType::F16;
-                    ensure!(is_plain, InvalidArgument, "an input is {}, and not as MATLAB holds an array", host.layout);
+                    ensure!(
+                        is_plain,
+                        InvalidArgument,
+                        "an input is {}; it must be dense, column-major and of a MATLAB class",
+                        host.layout
+                    );
                     Input::Host(host)
                 }
                 KEEL_TOOLBOX_TEXT => Input::Text(convert::text(self.text, "an input")?),

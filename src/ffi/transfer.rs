@@ -92,8 +92,8 @@ pub unsafe extern "C" fn keel_host_column_major(
     unsafe { describe_dense(data, dtype, rank, shape, KEEL_COLUMN_MAJOR) }
 }
 
-/// Copies host memory to a new dense array: column-major if the host's strides rise from axis to axis, else
-/// row-major. Like every transfer, it has finished when it returns.
+/// Copies host memory to a new dense array: column-major if the host's strides rise from axis to axis, else row-major.
+/// As with every transfer, the copy has finished when the call returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_upload(
     client: keel_client,

@@ -20,11 +20,12 @@ pub const KEEL_LEARN_FIRST_CYCLE: i32 = 0;
 pub const KEEL_LEARN_OVER_CYCLES: i32 = 1;
 pub const KEEL_LEARN_NOTHING: i32 = 2;
 
-/// For keel_workspace_options.spill: what does not fit is allocated apart, and freed with its cycle.
+/// For keel_workspace_options.spill: an array that does not fit is allocated separately, and freed at the end of its
+/// cycle.
 pub const KEEL_SPILL_EXTERNAL: i32 = 0;
-/// The same, and the workspace grows when the cycle closes.
+/// Like KEEL_SPILL_EXTERNAL, and the workspace also grows when the cycle closes.
 pub const KEEL_SPILL_REALLOCATE: i32 = 1;
-/// What does not fit is an error.
+/// An array that does not fit is an error.
 pub const KEEL_SPILL_FAIL: i32 = 2;
 
 /// For keel_workspace_options.placement: device memory.
@@ -38,10 +39,10 @@ pub const KEEL_PLACE_HOST: i32 = 2;
 pub const KEEL_DEBUG_OFF: i32 = 0;
 /// Log every allocation.
 pub const KEEL_DEBUG_LOG: i32 = 1;
-/// Allocate every array apart, so that a memory checker sees each.
+/// Allocate every array separately, so that a memory checker sees each.
 pub const KEEL_DEBUG_SPILL_EVERYTHING: i32 = 2;
 
-/// Sizes are the bytes for one cycle; 0 is none.
+/// A size is the number of bytes for one cycle, and 0 leaves it unset.
 #[repr(C)]
 pub struct keel_workspace_options {
     pub size: u32,
@@ -55,7 +56,8 @@ pub struct keel_workspace_options {
     pub learning: i32,
     pub learning_cycles: u32,
     pub spill: i32,
-    /// 0 rewinds when a cycle closes. With N, an array lasts until the Nth cycle after its own opens.
+    /// With 0, the arena is reused as soon as a cycle closes. With N, an array lasts until the Nth cycle after its own
+    /// opens.
     pub ring_slots: u32,
     pub placement: i32,
     pub debug: i32,
@@ -69,17 +71,19 @@ unsafe impl Growing for keel_workspace_options {
 #[repr(C)]
 pub struct keel_workspace_info {
     pub size: u32,
-    /// What one cycle can take from the arena.
+    /// The bytes that one cycle can take from the arena.
     pub capacity: u64,
-    /// What the open cycle has taken from it.
+    /// The bytes that the open cycle has taken from it.
     pub offset: u64,
     /// The most that one cycle has asked for.
     pub peak: u64,
-    /// Those that have closed.
+    /// The number of cycles that have closed.
     pub cycles: u64,
-    /// All that it has now: the arena with every slot, and live arrays apart from it.
+    /// All of the workspace's memory now: the arena with every slot, and any live arrays that were allocated
+    /// separately.
     pub reserved_bytes: u64,
-    /// These four are totals so far. A ring holds what any other workspace spills.
+    /// This field and the next three are running totals. An array that does not fit counts as held in a ring, and as
+    /// spilled in any other workspace.
     pub spilled_count: u64,
     pub spilled_bytes: u64,
     pub held_count: u64,
@@ -164,7 +168,7 @@ fn copy_to(client: keel_client, array: keel_array, target: Target, copy: Output<
     copy.set(make(client, |call| ops::copy_to(call, &find_array(array, "array")?, target).map(Object::Array))?)
 }
 
-/// Makes a workspace of the client's. Here and below, a NULL name is "default". Asking again with the same options
+/// Creates a workspace for the client. Here and below, a NULL name is "default". Asking again with the same options
 /// does nothing; other options are an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_workspace_create(
@@ -182,8 +186,8 @@ pub unsafe extern "C" fn keel_workspace_create(
     })
 }
 
-/// Opens a scope in which this thread's new arrays come from the workspace, which is made with the default options
-/// if need be. When its outermost scope closes, the cycle's arrays and their handles go, and need no release.
+/// Opens a scope in which this thread's new arrays come from the workspace, which is made with the default options if
+/// need be. When its outermost scope closes, the cycle's arrays and their handles are freed, so they need no release.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_workspace_open(
     client: keel_client,
@@ -224,7 +228,8 @@ pub extern "C" fn keel_scope_close(scope: keel_scope) -> keel_status {
     release_as::<Arc<Scope>>(scope, "scope")
 }
 
-/// The same for any of its open scopes: those inside it are closed first. It is for destructors, which run in any order.
+/// Closes any of the client's open scopes, after closing those inside it. It is for destructors, which run in any
+/// order.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_scope_unwind(scope: keel_scope) -> keel_status {
     guard_cleanup(|| {
@@ -236,13 +241,15 @@ pub extern "C" fn keel_scope_unwind(scope: keel_scope) -> keel_status {
     })
 }
 
-/// Hands the scope, and the rest of its client's stack, to the calling thread. It is for work that has moved.
+/// Hands the scope, and the rest of its client's stack, to the calling thread. Call it when work has moved to another
+/// thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_scope_enter(scope: keel_scope) -> keel_status {
     guard(|| runtime::resolve::<Arc<Scope>>(scope, "scope")?.enter())
 }
 
-/// The workspace that this thread's next array would come from, or NULL. It is valid until this thread asks again.
+/// Gives the name of the workspace that this thread's next array would come from, or NULL. It is valid until this
+/// thread asks again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_workspace_current(client: keel_client, name: *mut *const c_char) -> keel_status {
     thread_local!(static NAME: Lent = Lent::default());
@@ -252,7 +259,8 @@ pub unsafe extern "C" fn keel_workspace_current(client: keel_client, name: *mut 
     guard(|| unsafe { Output::new(name, "name") }?.set(on_client(client, current)?))
 }
 
-/// Switches a workspace off or on. While it is off, its arrays are spills that teach it nothing.
+/// Switches a workspace off or on. While it is off, its arrays are allocated separately, and do not count towards the
+/// size that it learns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_workspace_enable(client: keel_client, name: *const c_char, on: i32) -> keel_status {
     let switch = |call: &Call, name: &str| {
@@ -284,7 +292,7 @@ pub unsafe extern "C" fn keel_workspace_trim(client: keel_client, name: *const c
     guard(|| unsafe { on_workspace(client, name, trim) })
 }
 
-/// The same, and forgets the workspace.
+/// Frees a closed workspace's memory, as keel_workspace_trim does, and removes the workspace.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_workspace_destroy(client: keel_client, name: *const c_char) -> keel_status {
     // SAFETY: the caller's pointer is valid.
@@ -292,7 +300,7 @@ pub unsafe extern "C" fn keel_workspace_destroy(client: keel_client, name: *cons
 }
 
 /// Destroys the workspace now or, if it is open, when its outermost scope closes, which then waits for the device.
-/// keel_workspace_create calls that off.
+/// Calling keel_workspace_create before then cancels this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_workspace_retire(client: keel_client, name: *const c_char) -> keel_status {
     // SAFETY: the caller's pointer is valid.
@@ -337,8 +345,8 @@ pub unsafe extern "C" fn keel_array_detach(
     guard(|| copy_to(client, array, Target::Detached, unsafe { Output::new(copy, "copy") }?))
 }
 
-/// Copies an array to an open workspace. Here a NULL name is the one outside the current workspace, or with none
-/// there an ordinary array.
+/// Copies an array to an open workspace. Here a NULL name means the workspace that encloses the current one. If there
+/// is none, the copy is an ordinary array.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_leverage(
     client: keel_client,
@@ -357,7 +365,7 @@ pub unsafe extern "C" fn keel_array_leverage(
     })
 }
 
-/// Copies an array to the current workspace, or with none to an ordinary array.
+/// Copies an array to the current workspace, or to an ordinary array if there is none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_array_migrate(
     client: keel_client,

@@ -107,7 +107,7 @@ impl<'a> Launch<'a> {
         ensure!(
             is_texture,
             InvalidArgument,
-            "it is no cudaTextureObject_t, but a texture was passed; are the arguments in order?"
+            "it is not a cudaTextureObject_t, but a texture was passed; are the arguments in order?"
         );
         self.arrays.push((index, texture.texels.clone()));
         self.textures.push((index, texture));

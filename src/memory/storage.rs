@@ -211,7 +211,7 @@ impl Storage {
 pub(super) fn planned() -> Error {
     error!(
         InvalidArgument,
-        "this array was made in a recording, where it stands for each frame's, and has no memory; to see its values, name it \
+        "this array was made in a recording, where it is a placeholder with no memory; to see its values, name it \
          with keel_record_output and get it from a ticket"
     )
 }

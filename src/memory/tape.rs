@@ -153,7 +153,7 @@ impl Tape {
             ensure!(
                 storage.attachment().is_none(),
                 InvalidArgument,
-                "the array goes with its workspace's cycle, so a pipeline cannot keep it; detach it before keel_record_begin"
+                "the array is freed at the end of its workspace's cycle, so a pipeline cannot keep it; detach it before keel_record_begin"
             );
         }
         let index = known.unwrap_or_else(|| self.add(storage.clone(), Role::Existing));

@@ -18,7 +18,8 @@ const BUSY_THREADS: usize = 1 << 18;
 
 options! {
     AccumulateOptions as keel_accumulate_options {
-        /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+        /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+        /// reduction's own.
         dtype: Option<DType>,
         /// 0 or KEEL_SKIP_NAN.
         flags: u32,
@@ -28,8 +29,9 @@ options! {
 }
 
 operation! {
-    /// A running reduction, such as the cumulative sum: each element of the result reduces the source's elements up to
-    /// its own along `axis`. It takes every reduction but the deviations and the median, and may work in place.
+    /// Computes a running reduction, such as the cumulative sum: each element of the result reduces the source's
+    /// elements up to its own along `axis`. It takes every reduction but the deviations and the median, and may work in
+    /// place.
     Accumulate as keel_accumulate { source: View, reduction: Reduction, axis: i32 = 0, options: AccumulateOptions }
     dotnet Arithmetic -> TResult;
     example(table, KEEL_REDUCE_SUM, 0);

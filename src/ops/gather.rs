@@ -11,7 +11,7 @@ const SOURCE: &str = cuda_source!("complex.cuh", "walk.cuh", "gather.cu");
 operation! {
     /// Takes elements along one axis: for axis 1, result[i, j, k] = source[i, indices[i, j, k], k]. An index that is
     /// outside the axis gives 0. `indices` is either a vector, which serves every line, or has the source's number of
-    /// axes. Along the other axes a length of 1 then repeats.
+    /// axes. In that case a length of 1 along any other axis broadcasts.
     TakeAlong as keel_take_along { source: View, indices: View, axis: i32 = 0 }
     dotnet Arithmetic -> T;
     example(gray, positions, 1);

@@ -16,24 +16,25 @@ const MAX_MARKING_BLOCKS: usize = 2048;
 const MIN_MARKED: usize = 1 << 16;
 
 operation! {
-    /// result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of any integer type and count from
-    /// 0; one that is outside the source gives 0. `destination` and `result` are as keel_copy's, with no overlap.
+    /// Gathers elements, so that result[i] = source[indices[i]]. Both have one axis, with any stride. Indices are of
+    /// any integer type and count from 0; one that is outside the source gives 0. `destination` and `result` are as
+    /// keel_copy's, with no overlap.
     Take as keel_take { source: View, indices: View }
     dotnet Arithmetic -> T;
     example(rising, positions);
 }
 
 operation! {
-    /// target[indices[i]] = values[i], or `values` is one element for all. Of equal indices the last wins, and one
-    /// that is outside the target is passed over.
+    /// Scatters elements, so that target[indices[i]] = values[i]. `values` may also be one element, which is used for
+    /// every index. Among equal indices the last wins, and an index outside the target is skipped.
     Put as keel_put { values: View, indices: View, target: Target }
     dotnet Arithmetic by_hand;
     example(table, positions, rising);
 }
 
 operation! {
-    /// The positions of the first `limit` nonzeros of an array with one axis, rising, as `limit` i64. Where there are fewer,
-    /// the rest are -1. KEEL_REDUCE_COUNT says how many there are.
+    /// Finds the positions of the first `limit` nonzeros of an array with one axis. The result is `limit` i64, in
+    /// ascending order. Where there are fewer, the rest are -1. KEEL_REDUCE_COUNT says how many there are.
     FindNonZero as keel_find { source: View, limit: i64 }
     dotnet Arithmetic -> long;
     matlab find;

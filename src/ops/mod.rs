@@ -43,7 +43,7 @@ pub use transfer::{download, upload, upload_into};
 /// What nearly every operation uses.
 mod prelude {
     pub use super::lowering::{
-        Bytes, Operation, OrNull, Overlap, Steps, Struct, View, check_flags, chosen_type, grid, type_name,
+        Bytes, Operation, OrNull, Overlap, Steps, Struct, View, check_count, check_flags, chosen_type, grid, type_name,
     };
     pub(super) use super::lowering::{choice, cuda_source, operation, options};
     pub use crate::array::{Layout, Order, Scalar};

@@ -10,7 +10,7 @@ const SOURCE: &str = cuda_source!("complex.cuh", "walk.cuh", "padding.cuh", "pad
 choice! {
     /// What lies beyond the ends of an array's axis.
     PadMode as keel_pad_mode {
-        /// The operation's own.
+        /// The operation's default.
         Default = 0 as KEEL_PAD_DEFAULT,
         /// vvv|abcd|vvv, where v is the padding's value.
         Constant = 1 as KEEL_PAD_CONSTANT,
@@ -42,7 +42,8 @@ operation! {
 }
 
 operation! {
-    /// A circular shift. `shifts` says for each axis how far its elements move towards its end, and may be negative.
+    /// Shifts an array circularly. `shifts` says for each axis how far its elements move towards its end, and may be
+    /// negative.
     Roll as keel_roll { source: View, shifts: Vec<i64> [count <= 8], count: i32 }
     dotnet Arithmetic -> T;
     example(gray, widths, 2);

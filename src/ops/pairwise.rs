@@ -6,15 +6,16 @@ use super::reduce::Reduce;
 use super::reduction::{ReduceOptions, Reduction};
 
 operation! {
-    /// Each element less the one before it along `axis`, which so becomes shorter by one. Integers saturate.
+    /// Subtracts from each element the one before it along `axis`. That axis of the result is shorter by one. Integers
+    /// saturate.
     Difference as keel_difference { source: View, axis: i32 = 0 }
     dotnet Arithmetic -> T;
     example(gray, 1);
 }
 
 operation! {
-    /// The sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not an
-    /// integer. The options and the result are as for KEEL_REDUCE_SUM.
+    /// Computes the sum of conj(source) * other over the chosen axes. The two have one shape, and one type that is not
+    /// an integer. The options and the result are as for KEEL_REDUCE_SUM.
     Dot as keel_dot { source: View, other: View, options: ReduceOptions }
     dotnet Arithmetic -> TResult;
     example(coordinates, coordinates, axes = 1);

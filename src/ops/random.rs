@@ -18,14 +18,15 @@ operation! {
 }
 
 operation! {
-    /// The same with numbers from a normal distribution.
+    /// Like keel_random_uniform, with numbers from a normal distribution.
     RandomNormal as keel_random_normal { generator: View, target: Target, mean: f64, deviation: f64 }
     dotnet RandomNumbers by_hand;
     example(generator, coordinates, 0.0, 1.0);
 }
 
 operation! {
-    /// The same with whole numbers from `low` to `high`, both included. `target` is of any real type that holds them all.
+    /// Like keel_random_uniform, with whole numbers from `low` to `high`, both included. `target` is of any real type
+    /// that holds them all.
     RandomIntegers as keel_random_integers { generator: View, target: Target, low: i64, high: i64 }
     dotnet RandomNumbers by_hand;
     example(generator, gray, 1, 6);

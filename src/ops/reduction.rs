@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 pub(super) const STATE_BYTES: usize = 64;
 
 choice! {
-    /// What many elements become.
+    /// How a reduction combines its elements.
     Reduction as keel_reduction {
         /// Their sum. Integers give i64 or u64, and floats their own type (f32 for f16). It is kept in 64 or 128 bits, or
         /// in f64.
@@ -57,7 +57,8 @@ options! {
     ReduceOptions as keel_reduce_options {
         /// Bit i reduces axis i. 0 reduces them all.
         axes: u32,
-        /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the reduction's own.
+        /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+        /// reduction's own.
         dtype: Option<DType>,
         flags: u32,
     }

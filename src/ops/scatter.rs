@@ -35,8 +35,8 @@ choice! {
 
 operation! {
     /// Scatters along one axis: for axis 1, values[i, j, k] goes to target[i, indices[i, j, k], k]. An index that is
-    /// outside the axis is passed over. `indices` is as for keel_take_along, and `values`, of the target's type,
-    /// broadcasts to the shape that it would give. The same arrays give the same bits every time.
+    /// outside the axis is skipped. `indices` is as for keel_take_along, and `values`, of the target's type, broadcasts
+    /// to the shape that it would give. The same arrays give the same bits every time.
     PutAlong as keel_put_along { values: View, indices: View, target: Target, axis: i32, mode: PutMode }
     dotnet Arithmetic by_hand;
     example(table, positions, rising, 0, KEEL_PUT_ADD);

@@ -25,8 +25,8 @@ options! {
 }
 
 operation! {
-    /// For each element of `source`, the position at which it would go into `sorted`, as i64. `sorted` has one axis and
-    /// the source's type, which must be real. It must rise, with any NaN at its end.
+    /// For each element of `source`, finds the position at which it would go into `sorted`, as i64. `sorted` has one
+    /// axis and the source's type, which must be real. It must be in ascending order, with any NaN at its end.
     SearchSorted as keel_search_sorted { source: View, sorted: View, options: SearchOptions }
     dotnet Arithmetic -> long;
     example(gray, rising, side = KEEL_SEARCH_RIGHT);

@@ -33,8 +33,8 @@ choice! {
 }
 
 operation! {
-    /// The quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the result's type
-    /// are as for KEEL_REDUCE_MEDIAN.
+    /// Computes the quantiles for `count` probabilities from 0 to 1, along a new first axis. The options and the
+    /// result's type are as for KEEL_REDUCE_MEDIAN.
     Quantiles as keel_quantiles {
         source: View,
         probabilities: Vec<f64> [count <= 65536],

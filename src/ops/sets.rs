@@ -27,14 +27,15 @@ options! {
 }
 
 operation! {
-    /// Whether each element of `source` is in `members`, which is a vector of the same real type, in any order. NaN never is.
+    /// Tests whether each element of `source` is in `members`, which is a vector of the same real type, in any order.
+    /// NaN never is.
     IsMember as keel_is_member { source: View, members: View }
     dotnet Arithmetic -> bool;
     example(gray, table);
 }
 
 operation! {
-    /// The same as i64: each element's first position in `members`, or -1.
+    /// Like keel_is_member, but gives each element's first position in `members` as i64, or -1.
     IndexIn as keel_index_in { source: View, members: View }
     dotnet Arithmetic -> long;
     example(gray, table);
@@ -46,7 +47,7 @@ operation! {
     results keel_unique_arrays {
         /// i64, with no axes: how many distinct values there are.
         count,
-        /// Those values, rising, and then zeros.
+        /// Those values in ascending order, followed by zeros.
         values,
         /// i64, if it is asked for: each value's first position in the source, and then -1.
         positions,

@@ -41,7 +41,7 @@ operation! {
 }
 
 operation! {
-    /// For each element of keel_sort's result, the position along `axis` that it comes from, as i64.
+    /// For each element of keel_sort's result, gives the position along `axis` that it comes from, as i64.
     SortPositions as keel_sort_positions { source: View, axis: i32 = 0, options: SortOptions }
     dotnet Arithmetic -> long;
     example(gray, 0, order = KEEL_SORT_DESCENDING);

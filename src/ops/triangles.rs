@@ -25,14 +25,15 @@ operation! {
 }
 
 operation! {
-    /// A diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
+    /// Takes a diagonal of each matrix, as one axis in place of the last two. `diagonal` is as for keel_triangle.
     Diagonal as keel_diagonal { source: View, diagonal: i64 = 0 }
     dotnet Arithmetic -> T;
     example(gray, 2);
 }
 
 operation! {
-    /// Square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for keel_triangle.
+    /// Makes square matrices with the source's last axis on a diagonal, and zeros elsewhere. `diagonal` is as for
+    /// keel_triangle.
     DiagonalMatrix as keel_diagonal_matrix { source: View, diagonal: i64 = 0 }
     dotnet Arithmetic -> T;
     example(table, 1);

@@ -66,13 +66,13 @@ impl OverflowCheck {
     fn warn(&self, frame: u64, found: i32, rows: usize) {
         let Ok(found) = usize::try_from(found) else {
             let message = format!(
-                "a pipeline's frame {frame} has a label over max_label, so no region is kept. This is said once."
+                "a pipeline's frame {frame} has a label over max_label, so no region is kept. This warning is given once."
             );
             return self.warnings.raise(Warning::BlobsDropped, message);
         };
         let message = format!(
             "a pipeline's frame {frame} has {found} blobs, but its table has {rows} rows, so the last {} are left out. Record \
-             it with a larger table (max_blobs or max_regions; in the toolbox, its rows). This is said once; a ticket gives \
+             it with a larger table (max_blobs or max_regions; in the toolbox, its rows). This warning is given once; a ticket gives \
              each frame's true count (keel_ticket_blob_count, BlobCount, blobCount).",
             found - rows
         );

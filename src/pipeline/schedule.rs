@@ -219,7 +219,7 @@ impl Schedule {
         ensure!(
             origin != Origin::SeveralTables,
             InvalidArgument,
-            "output '{name}' comes from several tables of blobs, so it has no one count; make each count an output"
+            "output '{name}' comes from several tables of blobs, so it has no single count; make each count an output"
         );
         let count = if let Origin::Table(table) = origin { self.blob_counts[table] } else { None };
         count.ok_or_else(|| {

@@ -164,7 +164,7 @@ impl Submission<'_> {
         for (input, argument) in schedule.inputs.iter().zip(*arguments).filter(|(input, _)| !input.by_value.is_empty())
         {
             let (Argument::Number(number), dtype) = (argument, input.field.layout.dtype) else {
-                return Err(error!(Internal, "an input that is passed by value is no number"));
+                return Err(error!(Internal, "an input that is passed by value must be a number"));
             };
             replay.set_value(call, schedule, input, &number.encode(dtype)?.to_le_bytes()[..dtype.size()])?;
         }

@@ -13,10 +13,10 @@ public readonly record struct MapOptions
 /// <summary>Which elements a reduction takes together.</summary>
 public readonly record struct ReduceOptions
 {
-    /// <summary>The axes that go. With none, they all do.</summary>
+    /// <summary>The axes that are reduced. With none, all of them are.</summary>
     public IReadOnlyList<int>? Axes { get; init; }
 
-    /// <summary>Whether they stay, with length 1.</summary>
+    /// <summary>Whether the reduced axes stay in the result, with length 1.</summary>
     public bool KeepAxes { get; init; }
 
     /// <summary>Whether NaN is left out. Otherwise it spreads.</summary>
@@ -61,17 +61,17 @@ public readonly record struct AccumulateOptions
 public static unsafe partial class Arithmetic
 {
     /// <summary>
-    /// Works out a CUDA C expression for every element, in one kernel: <c>gpu.Map&lt;float&gt;("a * b + t", ("a", a), ("b", b), ("t", 2))</c>.
+    /// Evaluates a CUDA C expression for every element, in one kernel: <c>gpu.Map&lt;float&gt;("a * b + t", ("a", a), ("b", b), ("t", 2))</c>.
     /// Arrays broadcast as NumPy's do. A new value of a number compiles nothing.
     /// </summary>
     public static DeviceArray<TResult> Map<TResult>(this Gpu gpu, string expression, params (string Name, Argument Value)[] operands)
         where TResult : unmanaged => gpu.Map<TResult>(expression, operands, default(MapOptions));
 
-    /// <summary>The same, with this array as <c>x</c>.</summary>
+    /// <summary>Evaluates a CUDA C expression for every element, with this array as <c>x</c>.</summary>
     public static DeviceArray<TResult> Map<TResult>(this DeviceArray x, string expression, params (string Name, Argument Value)[] operands)
         where TResult : unmanaged => Require.NotNull(x, nameof(x)).Gpu.Map<TResult>(expression, [("x", x), .. Require.NotNull(operands, nameof(operands))]);
 
-    /// <summary>The same, with options. It may write <paramref name="into"/> one of its operands.</summary>
+    /// <summary>Evaluates a CUDA C expression, with options. It may write <paramref name="into"/> one of its operands.</summary>
     public static DeviceArray<TResult> Map<TResult>(
         this Gpu gpu, string expression, (string Name, Argument Value)[] operands, MapOptions options, DeviceArray<TResult>? into = null)
         where TResult : unmanaged
@@ -103,25 +103,25 @@ public static unsafe partial class Arithmetic
     public static DeviceArray<TResult> Convert<TResult>(this DeviceArray source, DeviceArray<TResult>? into = null) where TResult : unmanaged =>
         Require.NotNull(source, nameof(source)).Gpu.Map("x", [("x", source)], default, into);
 
-    /// <summary>The sum of all the elements. Like the next four, it waits for the device.</summary>
+    /// <summary>Waits for the device, and gives the sum of all the elements.</summary>
     public static double Sum(this DeviceArray source) => Now<double>(source, Reduction.Sum);
 
-    /// <summary>The mean of all the elements.</summary>
+    /// <summary>Waits for the device, and gives the mean of all the elements.</summary>
     public static double Mean(this DeviceArray source) => Now<double>(source, Reduction.Mean);
 
-    /// <summary>The least element.</summary>
+    /// <summary>Waits for the device, and gives the least element.</summary>
     public static T Min<T>(this DeviceArray<T> source) where T : unmanaged => Now<T>(source, Reduction.Min);
 
-    /// <summary>The greatest element.</summary>
+    /// <summary>Waits for the device, and gives the greatest element.</summary>
     public static T Max<T>(this DeviceArray<T> source) where T : unmanaged => Now<T>(source, Reduction.Max);
 
-    /// <summary>How many elements are not zero.</summary>
+    /// <summary>Waits for the device, and counts the elements that are not zero.</summary>
     public static long CountNonZero(this DeviceArray source) => Now<long>(source, Reduction.Count);
 
-    /// <summary>target[indices[i]] = values[i], or one value for all. Of equal indices the last wins, and one that is outside is passed over.</summary>
+    /// <summary>target[indices[i]] = values[i], or one value for all. Of equal indices the last wins, and one that is outside is skipped.</summary>
     public static void Put<T>(this DeviceArray<T> target, DeviceArray indices, DeviceArray<T> values) where T : unmanaged => RunPut(values, indices, target);
 
-    /// <summary>Scatters along one axis: for axis 1, values[i, j] goes to target[i, indices[i, j]]. An index that is outside is passed over.</summary>
+    /// <summary>Scatters along one axis: for axis 1, values[i, j] goes to target[i, indices[i, j]]. An index that is outside is skipped.</summary>
     public static void PutAlong<T>(this DeviceArray<T> target, DeviceArray indices, DeviceArray<T> values, int axis = 0, PutMode mode = PutMode.Replace)
         where T : unmanaged => RunPutAlong(values, indices, target, axis, mode);
 

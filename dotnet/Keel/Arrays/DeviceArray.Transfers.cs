@@ -35,7 +35,7 @@ public sealed unsafe partial class DeviceArray<T>
         return value;
     }
 
-    /// <summary>Copies the elements into as many on the host, after all work that writes them.</summary>
+    /// <summary>Copies the elements into a host buffer of the same length, after all work that writes them.</summary>
     public void CopyTo(T[] destination)
     {
         fixed (T* start = Require.NotNull(destination, nameof(destination))) Download(Flat(start, destination.LongLength));
@@ -49,10 +49,10 @@ public sealed unsafe partial class DeviceArray<T>
 
     /// <summary>Copies an image into rows that are <paramref name="stride"/> bytes apart, and leaves the bytes between them alone.</summary>
     /// <param name="firstRow">The top row, such as BitmapData.Scan0. With a negative stride it is not the lowest address.</param>
-    /// <param name="stride">Of either sign.</param>
+    /// <param name="stride">The bytes from one row to the next, of either sign.</param>
     public void CopyTo(IntPtr firstRow, long stride) => Download(Rows(firstRow, stride));
 
-    /// <summary>Overwrites the elements with as many from the host.</summary>
+    /// <summary>Overwrites the elements from a host buffer of the same length.</summary>
     public void CopyFrom(T[] source)
     {
         fixed (T* start = Require.NotNull(source, nameof(source))) Upload(Flat(start, source.LongLength));
@@ -87,7 +87,7 @@ public sealed unsafe partial class DeviceArray<T>
     public void CopyFrom(ReadOnlyMemory<T> source) => CopyFrom(source.Span);
 #endif
 
-    /// <summary>Gives the host the array's pinned mirror, which is copied to only if it is stale.</summary>
+    /// <summary>Gives the host the array's pinned mirror, which is downloaded only if it is stale.</summary>
     public HostMapping<T> MapToHost(AccessMode mode)
     {
         var call = new Call(Gpu);

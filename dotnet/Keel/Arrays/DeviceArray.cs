@@ -47,7 +47,7 @@ public abstract unsafe partial class DeviceArray : KeelObject
         }
     }
 
-    /// <summary>Whether it came from a workspace, and goes with its cycle.</summary>
+    /// <summary>Whether it came from a workspace, and is freed when that workspace's cycle ends.</summary>
     public bool IsInWorkspace => (Describe().flags & KEEL_ATTACHED) != 0;
 
     /// <summary>Whether it is constant.</summary>
@@ -82,7 +82,7 @@ public abstract unsafe partial class DeviceArray : KeelObject
         Lengths = copy;
     }
 
-    /// <summary>Such as "Byte[480x640]".</summary>
+    /// <summary>Gives its type and shape, such as "Byte[480x640]".</summary>
     public override string ToString() => $"{ElementType.Name}[{string.Join("x", Lengths)}]";
 
     private keel_array_info Describe()
@@ -102,7 +102,7 @@ public sealed unsafe partial class DeviceArray<T> : DeviceArray where T : unmana
     /// <inheritdoc/>
     public override Type ElementType => typeof(T);
 
-    /// <summary>Works an expression out, in one kernel, rounding and saturating.</summary>
+    /// <summary>Evaluates an expression in one kernel. The result is rounded and saturated.</summary>
     public static implicit operator DeviceArray<T>(DeviceExpression expression) => Require.NotNull(expression, nameof(expression)).Evaluate<T>();
 
     /// <summary>A view of part of one axis. A negative step runs backwards. A view shares the memory, and keeps it alive.</summary>
@@ -121,7 +121,7 @@ public sealed unsafe partial class DeviceArray<T> : DeviceArray where T : unmana
         return rows.Slice(1, left, width);
     }
 
-    /// <summary>A view of the same elements in another shape. One length may be -1, for the rest. It never copies.</summary>
+    /// <summary>A view of the same elements in another shape. One length may be -1, and then follows from the others. It never copies.</summary>
     public DeviceArray<T> Reshape(params long[] shape) => Reshape(Order.RowMajor, shape);
 
     /// <inheritdoc cref="Reshape(long[])"/>
@@ -152,7 +152,7 @@ public sealed unsafe partial class DeviceArray<T> : DeviceArray where T : unmana
         return call.Result(result, into);
     }
 
-    /// <summary>A copy that outlives every scope.</summary>
+    /// <summary>Makes a copy that outlives every scope.</summary>
     public DeviceArray<T> Detach()
     {
         var call = new Call(Gpu);
@@ -161,7 +161,7 @@ public sealed unsafe partial class DeviceArray<T> : DeviceArray where T : unmana
         return call.Result<T>(copy);
     }
 
-    /// <summary>A copy in a workspace that is open; by default, the one outside the current.</summary>
+    /// <summary>Makes a copy in a workspace that is open. By default that is the one which encloses the current workspace.</summary>
     public DeviceArray<T> Leverage(Workspace? workspace = null)
     {
         var call = new Call(Gpu);
@@ -170,7 +170,7 @@ public sealed unsafe partial class DeviceArray<T> : DeviceArray where T : unmana
         return call.Result<T>(copy);
     }
 
-    /// <summary>A copy in the current workspace or, with none, an ordinary array.</summary>
+    /// <summary>Makes a copy in the current workspace, or an ordinary array if there is none.</summary>
     public DeviceArray<T> Migrate()
     {
         var call = new Call(Gpu);

@@ -48,7 +48,7 @@ public sealed unsafe partial class DeviceExpression : IElementwise
 
     private Gpu Gpu => gpu ?? throw new InvalidOperationException("An expression needs an array among its operands.");
 
-    /// <summary>Works it out, rounding and saturating, in a new array or <paramref name="into"/> one that may be among its operands.</summary>
+    /// <summary>Evaluates it, with rounding and saturation, in a new array or <paramref name="into"/> one that may be among its operands.</summary>
     public DeviceArray<T> Evaluate<T>(DeviceArray<T>? into = null) where T : unmanaged
     {
         if (value.Source is DeviceArray array) return array.Convert(into);
@@ -71,13 +71,13 @@ public sealed unsafe partial class DeviceExpression : IElementwise
         return call.Result(result, into);
     }
 
-    /// <summary>The sum of all its elements. Like the next two, it waits for the device.</summary>
+    /// <summary>Waits for the device, and gives the sum of all its elements.</summary>
     public double Sum() => Now<double>(Reduction.Sum);
 
-    /// <summary>The mean of all its elements.</summary>
+    /// <summary>Waits for the device, and gives the mean of all its elements.</summary>
     public double Mean() => Now<double>(Reduction.Mean);
 
-    /// <summary>How many of its elements are true, or not zero.</summary>
+    /// <summary>Waits for the device, and counts the elements that are true or not zero.</summary>
     public long CountNonZero() => Now<long>(Reduction.Count);
 
     DeviceExpression IElementwise.AsExpression() => this;

@@ -3,7 +3,7 @@ namespace Keel;
 /// <summary>An array or an expression, which <see cref="DeviceMath"/> works on element by element.</summary>
 public interface IElementwise
 {
-    /// <summary>It, as an operand.</summary>
+    /// <summary>Gives it as an operand of an expression.</summary>
     DeviceExpression AsExpression();
 }
 
@@ -12,7 +12,7 @@ public static class DeviceMath
 {
     /// <summary>The magnitude.</summary>
     public static DeviceExpression Abs(this IElementwise x) => new("abs", Of(x));
-    /// <summary>-1, 0 or 1.</summary>
+    /// <summary>The sign, as -1, 0 or 1.</summary>
     public static DeviceExpression Sign(this IElementwise x) => new("sign", Of(x));
     /// <summary>Rounds down.</summary>
     public static DeviceExpression Floor(this IElementwise x) => new("floor", Of(x));

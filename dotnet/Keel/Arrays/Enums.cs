@@ -12,9 +12,9 @@ public enum Order
 /// <summary>What other code does with an array.</summary>
 public enum AccessMode
 {
-    /// <summary>It only reads.</summary>
+    /// <summary>The other code only reads the array.</summary>
     Read = KEEL_READ,
-    /// <summary>It writes, and may read too.</summary>
+    /// <summary>The other code writes the array, and may read it too.</summary>
     Write = KEEL_WRITE,
 }
 

@@ -48,8 +48,8 @@ public sealed unsafe partial class Gpu
 
     /// <summary>Copies an image from a camera's buffer or a bitmap to a new array.</summary>
     /// <param name="firstRow">The top row, such as BitmapData.Scan0. With a negative stride it is not the lowest address.</param>
-    /// <param name="width">In pixels.</param>
-    /// <param name="height">In pixels.</param>
+    /// <param name="width">The image's width in pixels.</param>
+    /// <param name="height">The image's height in pixels.</param>
     /// <param name="stride">The bytes from one row to the next, of either sign.</param>
     /// <param name="channels">The elements in a pixel.</param>
     public DeviceArray<T> Upload<T>(IntPtr firstRow, int width, int height, long stride, int channels = 1) where T : unmanaged =>
@@ -72,7 +72,7 @@ public sealed unsafe partial class Gpu
     public DeviceArray<T> Upload<T>(Memory<T> data, params long[] shape) where T : unmanaged => Upload(data.Span, shape);
 #endif
 
-    /// <summary>This client's own array over another's memory. Its operations run here, and it outlives that client.</summary>
+    /// <summary>Gives this client an array of its own over another client's memory. Its operations run here, and it outlives that client.</summary>
     public DeviceArray<T> Retain<T>(DeviceArray<T> array) where T : unmanaged => new(this, Retained(array, nameof(array)), hasOwnMemory: false);
 
     /// <summary>Allocates zeroed host memory that transfers need not stage. That is slow, so reuse it.</summary>

@@ -44,7 +44,7 @@ public readonly unsafe struct HostView<T> where T : unmanaged
     private int Checked(int axis) => axis >= 0 && axis < Rank ? axis : throw new ArgumentOutOfRangeException(nameof(axis), axis, $"There are {Rank} axes.");
 }
 
-/// <summary>The host's hold on an array's mirror. Until it is disposed, the device may not write the array.</summary>
+/// <summary>The host's access to an array's mirror. Until it is disposed, the device may not write the array.</summary>
 public sealed class HostMapping<T> : KeelObject where T : unmanaged
 {
     private readonly HostView<T> view;
@@ -55,7 +55,7 @@ public sealed class HostMapping<T> : KeelObject where T : unmanaged
         EndOnlyWhenDisposed();
     }
 
-    /// <summary>The elements. What is written here goes up when the device next needs it.</summary>
+    /// <summary>The elements. What is written here is uploaded when the device next needs it.</summary>
     public HostView<T> View
     {
         get

@@ -2,15 +2,15 @@ using System.Runtime.InteropServices;
 
 namespace Keel;
 
-/// <summary>Host memory that the device reads and writes where it lies, with no staging.</summary>
+/// <summary>Host memory that the device reads and writes directly, with no staging.</summary>
 public class PinnedBuffer : KeelObject
 {
     internal PinnedBuffer(Gpu gpu, ulong handle, IntPtr address, long bytes) : base(gpu, handle) => (Address, Bytes) = (address, bytes);
 
-    /// <summary>Its start, for a camera's SDK. Keep this object alive while that uses it.</summary>
+    /// <summary>The address of its first byte, for a camera's SDK. Keep this object alive while that uses it.</summary>
     public IntPtr Address { get; }
 
-    /// <summary>Its size.</summary>
+    /// <summary>Its size in bytes.</summary>
     public long Bytes { get; }
 
     internal static unsafe ulong Register(Gpu gpu, IntPtr address, long bytes)

@@ -13,7 +13,7 @@ public readonly record struct UniqueOptions
 
 /// <summary>A vector's distinct values, on the device. All but the count are as long as the vector.</summary>
 /// <param name="Count">How many there are. It has no axes.</param>
-/// <param name="Values">The values, rising, and then zeros.</param>
+/// <param name="Values">The values in ascending order, followed by zeros.</param>
 /// <param name="Positions">Each value's first position in the vector, and then -1.</param>
 /// <param name="Inverse">Each element's place among the values.</param>
 public sealed record UniqueValues<T>(DeviceArray<long> Count, DeviceArray<T> Values, DeviceArray<long>? Positions, DeviceArray<long>? Inverse) : IDisposable

@@ -4,8 +4,8 @@ namespace Keel;
 /// <param name="Area">How many pixels it has.</param>
 /// <param name="Left">Its first column.</param>
 /// <param name="Top">Its first row.</param>
-/// <param name="Width">That of its box.</param>
-/// <param name="Height">That of its box.</param>
+/// <param name="Width">The width of its bounding box.</param>
+/// <param name="Height">The height of its bounding box.</param>
 /// <param name="CentroidX">The mean of its pixels' columns.</param>
 /// <param name="CentroidY">The mean of their rows.</param>
 public readonly record struct Blob(long Area, int Left, int Top, int Width, int Height, double CentroidX, double CentroidY)
@@ -27,9 +27,9 @@ public readonly record struct ComponentOptions
 {
     /// <summary>4, or 8 to join pixels that touch at a corner. 0 means 8.</summary>
     public int Connectivity { get; init; }
-    /// <summary>The scan in which components are numbered.</summary>
+    /// <summary>The scan order in which components are numbered.</summary>
     public Order Order { get; init; }
-    /// <summary>The rows of the table. 0 means 4096.</summary>
+    /// <summary>The number of rows in the table. 0 means 4096.</summary>
     public int MaxBlobs { get; init; }
     /// <summary>Whether no image of labels is made.</summary>
     public bool SkipLabels { get; init; }

@@ -11,7 +11,7 @@ public static partial class Filters
         this DeviceArray<T> source, int width, int height = 0, double sigmaX = 0, double sigmaY = 0, FilterOptions options = default, DeviceArray<T>? into = null)
         where T : unmanaged => Gaussian((DeviceArray)source, width, height, sigmaX, sigmaY, options, into);
 
-    /// <summary>The same, with a result of another type.</summary>
+    /// <summary>Blurs with a Gaussian, and gives a result of another type.</summary>
     public static DeviceArray<TResult> Gaussian<TResult>(
         this DeviceArray source, int width, int height = 0, double sigmaX = 0, double sigmaY = 0, FilterOptions options = default, DeviceArray<TResult>? into = null)
         where TResult : unmanaged => RunGaussian(source, width, height == 0 ? width : height, sigmaX, sigmaY, options, into);
@@ -21,11 +21,11 @@ public static partial class Filters
         this DeviceArray<T> source, double[] row, double[] column, FilterOptions options = default, DeviceArray<T>? into = null)
         where T : unmanaged => Convolve((DeviceArray)source, row, column, options, into);
 
-    /// <summary>The same, with a result of another type.</summary>
+    /// <summary>Convolves along each row and down each column, and gives a result of another type.</summary>
     public static DeviceArray<TResult> Convolve<TResult>(
         this DeviceArray source, double[] row, double[] column, FilterOptions options = default, DeviceArray<TResult>? into = null)
         where TResult : unmanaged => RunConvolveSeparable(source, Require.NotNull(row, nameof(row)), Require.NotNull(column, nameof(column)), options, into);
 }
 
-/// <summary>Erosion and its kin. They take images of bool too.</summary>
+/// <summary>Erosion, dilation and the operations that are built from them. They take images of bool too.</summary>
 public static partial class Morphology;

@@ -1,8 +1,8 @@
 namespace Keel;
 
 /// <summary>What lies beyond the edge of an image or a region.</summary>
-/// <param name="Mode">The rule.</param>
-/// <param name="Value">For <see cref="BorderMode.Constant"/>.</param>
+/// <param name="Mode">The rule that gives the pixels outside.</param>
+/// <param name="Value">The value outside, for <see cref="BorderMode.Constant"/>.</param>
 public readonly record struct Border(BorderMode Mode, double Value = 0)
 {
     /// <summary>A rule that needs no value.</summary>
@@ -17,13 +17,13 @@ public readonly record struct Border(BorderMode Mode, double Value = 0)
 /// <summary>How a linear filter treats its edges and its sums.</summary>
 public readonly record struct FilterOptions
 {
-    /// <summary>By default <see cref="BorderMode.Reflect101"/>.</summary>
+    /// <summary>The border, which is <see cref="BorderMode.Reflect101"/> by default.</summary>
     public Border Border { get; init; }
     /// <summary>Multiplies each sum; 0 means 1.</summary>
     public double Scale { get; init; }
-    /// <summary>Is added after that.</summary>
+    /// <summary>A number that is added to each sum after the scaling.</summary>
     public double Offset { get; init; }
-    /// <summary>Whether weights apply as they are, as in OpenCV's filter2D. A convolution turns them half round.</summary>
+    /// <summary>Whether weights apply as they are, as in OpenCV's filter2D. Otherwise they are flipped, as in a convolution.</summary>
     public bool Correlate { get; init; }
 
     internal unsafe keel_filter_options ToNative<TResult>(DeviceArray _) where TResult : unmanaged => new()
@@ -41,9 +41,9 @@ public readonly record struct FilterOptions
 /// <summary>How a warp reads its source.</summary>
 public readonly record struct WarpOptions
 {
-    /// <summary>Any but <see cref="Interpolation.Area"/>.</summary>
+    /// <summary>The method, which may be any but <see cref="Interpolation.Area"/>.</summary>
     public Interpolation Interpolation { get; init; }
-    /// <summary>By default zeros.</summary>
+    /// <summary>The border, which is zeros by default.</summary>
     public Border Border { get; init; }
     /// <summary>Whether the matrix takes the result's pixels to the source's.</summary>
     public bool IsInverse { get; init; }
@@ -67,11 +67,11 @@ public sealed record LetterboxOptions
     public Interpolation Interpolation { get; init; }
     /// <summary>Whether the first and third channels change places, so that BGR becomes RGB.</summary>
     public bool SwapRedAndBlue { get; init; }
-    /// <summary>0 is 1 / 255 for byte, 1 / 65535 for ushort, and 1 for float.</summary>
+    /// <summary>The factor for each value. 0 means 1 / 255 for byte, 1 / 65535 for ushort, and 1 for float.</summary>
     public double Scale { get; init; }
-    /// <summary>By default 0.</summary>
+    /// <summary>The mean that is subtracted, which is 0 by default.</summary>
     public IReadOnlyList<double> Mean { get; init; } = [0];
-    /// <summary>By default 1.</summary>
+    /// <summary>The divisor, which is 1 by default.</summary>
     public IReadOnlyList<double> Deviation { get; init; } = [1];
     /// <summary>The value of the padding, in the source's levels.</summary>
     public IReadOnlyList<double> Padding { get; init; } = [0];
@@ -105,9 +105,9 @@ public readonly record struct ThresholdOptions
 {
     /// <inheritdoc cref="ThresholdMode"/>
     public ThresholdMode Mode { get; init; }
-    /// <summary>0 is 255 for a result of byte, 65535 for ushort, and 1 for float and bool.</summary>
+    /// <summary>The value that a binary threshold writes. 0 means 255 for a result of byte, 65535 for ushort, and 1 for float and bool.</summary>
     public double Maximum { get; init; }
-    /// <summary>The bits that the result has, such as 12 in ushort, which makes the default maximum 4095. 0 is all of the type's.</summary>
+    /// <summary>The bits that the result has, such as 12 in ushort, which makes the default maximum 4095. 0 means all of the type's bits.</summary>
     public int Bits { get; init; }
 
     internal unsafe keel_threshold_options ToNative<TResult>(DeviceArray _) where TResult : unmanaged =>

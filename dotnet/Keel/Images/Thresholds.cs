@@ -9,7 +9,7 @@ public static partial class Thresholds
         where T : unmanaged =>
         ThresholdAdaptive((DeviceArray)source, size, offset, method, options, into);
 
-    /// <summary>The same, with a result of another type.</summary>
+    /// <summary>Thresholds each pixel at its local mean, and gives a result of another type.</summary>
     public static DeviceArray<TResult> ThresholdAdaptive<TResult>(
         this DeviceArray source, int size, double offset = 0, AdaptiveMethod method = default, ThresholdOptions options = default, DeviceArray<TResult>? into = null)
         where TResult : unmanaged => RunThresholdAdaptive(source, method, size, offset, options, into);
@@ -18,7 +18,7 @@ public static partial class Thresholds
     public static DeviceArray<long> Histogram(this DeviceArray source, int bins = 0, double low = 0, double high = 0, DeviceArray<long>? into = null) =>
         RunHistogram(source, bins, low, high, 0, into);
 
-    /// <summary>The same over the levels that data of so many bits has, such as 12 in ushort.</summary>
+    /// <summary>Counts values, with a bin for each level of data that has this many bits, such as 12 in ushort.</summary>
     public static DeviceArray<long> HistogramOfDepth(this DeviceArray source, int bits, int bins = 0, DeviceArray<long>? into = null) =>
         RunHistogram(source, bins, 0, 0, bits, into);
 }

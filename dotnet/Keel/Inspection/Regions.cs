@@ -8,15 +8,15 @@ public sealed record RegionOptions
 {
     private const int MaxLimits = 8;
 
-    /// <summary>Up to eight, all of which a region must meet.</summary>
+    /// <summary>Up to eight limits, all of which a region must meet.</summary>
     public IReadOnlyList<RegionLimit> Limits { get; init; } = [];
     /// <inheritdoc cref="RegionSource"/>
     public RegionSource Kind { get; init; }
     /// <summary>4, or 8 to join pixels that touch at a corner. 0 means 8.</summary>
     public int Connectivity { get; init; }
-    /// <summary>The scan in which a mask's regions are numbered.</summary>
+    /// <summary>The scan order in which a mask's regions are numbered.</summary>
     public Order Order { get; init; }
-    /// <summary>The rows of the table. 0 means 4096.</summary>
+    /// <summary>The number of rows in the table. 0 means 4096.</summary>
     public int MaxRegions { get; init; }
     /// <summary>The greatest label that the source may have. 0 is half of its pixels, and at least 65535.</summary>
     public int MaxLabel { get; init; }

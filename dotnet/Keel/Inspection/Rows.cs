@@ -1,15 +1,15 @@
 namespace Keel;
 
-/// <summary>A row of a table of doubles. It is all NaN if it stands for nothing.</summary>
+/// <summary>A row of a table of doubles. It is all NaN if nothing was found for it.</summary>
 public interface ITableRow
 {
-    /// <summary>Whether it stands for something.</summary>
+    /// <summary>Whether something was found for this row.</summary>
     bool IsFound { get; }
 }
 
 /// <summary>Where a part lies, from <see cref="Matching.Locate"/> or <see cref="Matching.PhaseCorrelate"/>.</summary>
-/// <param name="X">That of the part's origin, in the frame.</param>
-/// <param name="Y">That of the part's origin, in the frame.</param>
+/// <param name="X">The x of the part's origin in the frame.</param>
+/// <param name="Y">The y of the part's origin in the frame.</param>
 /// <param name="Angle">In radians, from x towards y, which is clockwise on the screen.</param>
 /// <param name="Score">How well it matches, up to 1.</param>
 public readonly record struct Pose(double X, double Y, double Angle, double Score) : ITableRow
@@ -19,8 +19,8 @@ public readonly record struct Pose(double X, double Y, double Angle, double Scor
 }
 
 /// <summary>A row from <see cref="Matching.FindPeaks"/>.</summary>
-/// <param name="X">To a fraction of a pixel.</param>
-/// <param name="Y">To a fraction of a pixel.</param>
+/// <param name="X">The peak's x, to a fraction of a pixel.</param>
+/// <param name="Y">The peak's y, to a fraction of a pixel.</param>
 /// <param name="Score">The value of the peak's pixel.</param>
 public readonly record struct Peak(double X, double Y, double Score) : ITableRow
 {
@@ -29,8 +29,8 @@ public readonly record struct Peak(double X, double Y, double Score) : ITableRow
 }
 
 /// <summary>An edge that a caliper found.</summary>
-/// <param name="X">In the frame.</param>
-/// <param name="Y">In the frame.</param>
+/// <param name="X">The edge's x in the frame.</param>
+/// <param name="Y">The edge's y in the frame.</param>
 /// <param name="Contrast">The height of a sharp step with its slope. It is negative from light to dark.</param>
 /// <param name="Position">Its distance along the path, or aside from it for a caliper that lies across.</param>
 public readonly record struct EdgePoint(double X, double Y, double Contrast, double Position) : ITableRow
@@ -40,11 +40,11 @@ public readonly record struct EdgePoint(double X, double Y, double Contrast, dou
 }
 
 /// <summary>The result of <see cref="Gauging.FitLine"/>.</summary>
-/// <param name="X">That of the mean of the points that lie near it.</param>
-/// <param name="Y">That of the same mean.</param>
+/// <param name="X">The mean x of the inliers, which are the points that lie near the line.</param>
+/// <param name="Y">The mean y of the inliers.</param>
 /// <param name="Angle">In radians, from x towards y.</param>
 /// <param name="Deviation">The root mean square of those points' distances from it.</param>
-/// <param name="Inliers">How many they are.</param>
+/// <param name="Inliers">The number of those points.</param>
 public readonly record struct FittedLine(double X, double Y, double Angle, double Deviation, double Inliers) : ITableRow
 {
     /// <inheritdoc/>
@@ -55,11 +55,11 @@ public readonly record struct FittedLine(double X, double Y, double Angle, doubl
 }
 
 /// <summary>The result of <see cref="Gauging.FitCircle"/>.</summary>
-/// <param name="X">That of its centre.</param>
-/// <param name="Y">That of its centre.</param>
-/// <param name="Radius">In pixels.</param>
+/// <param name="X">The x of its centre.</param>
+/// <param name="Y">The y of its centre.</param>
+/// <param name="Radius">Its radius in pixels.</param>
 /// <param name="Deviation">The root mean square distance of the points that lie near it.</param>
-/// <param name="Inliers">How many they are.</param>
+/// <param name="Inliers">The number of those points.</param>
 public readonly record struct FittedCircle(double X, double Y, double Radius, double Deviation, double Inliers) : ITableRow
 {
     /// <inheritdoc/>
@@ -67,12 +67,12 @@ public readonly record struct FittedCircle(double X, double Y, double Radius, do
 }
 
 /// <summary>A box that <see cref="Matching.SuppressBoxes"/> kept.</summary>
-/// <param name="Left">As it was given.</param>
-/// <param name="Top">As it was given.</param>
-/// <param name="Width">As it was given.</param>
-/// <param name="Height">As it was given.</param>
-/// <param name="Score">As it was given.</param>
-/// <param name="Class">0 if none were given.</param>
+/// <param name="Left">The box's left edge.</param>
+/// <param name="Top">The box's top edge.</param>
+/// <param name="Width">The box's width.</param>
+/// <param name="Height">The box's height.</param>
+/// <param name="Score">The score that it was given.</param>
+/// <param name="Class">Its class, or 0 if no classes were given.</param>
 /// <param name="Row">Its row among the boxes that were given.</param>
 public readonly record struct KeptBox(double Left, double Top, double Width, double Height, double Score, double Class, double Row) : ITableRow
 {

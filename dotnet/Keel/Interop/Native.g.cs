@@ -221,7 +221,7 @@ namespace Keel.Interop
         internal const int KEEL_BUSY_WAIT = 0;
         internal const int KEEL_BUSY_TIME_OUT = 1;
         internal const int KEEL_BUSY_DROP = 2;
-        internal const uint KEEL_VERSION = 1000;
+        internal const uint KEEL_VERSION = 2000;
         internal const int KEEL_LANGUAGE_C = 0;
         internal const int KEEL_LANGUAGE_CSHARP = 1;
         internal const int KEEL_LANGUAGE_MATLAB = 2;

@@ -49,7 +49,7 @@ public readonly unsafe struct Argument
     /// <inheritdoc cref="op_Implicit(long)"/>
     public static implicit operator Argument(ulong value) => new(Kind.UInt, unchecked((long)value));
 
-    /// <summary>1 or 0.</summary>
+    /// <summary>A bool, which is passed as 1 or 0.</summary>
     public static implicit operator Argument(bool value) => value ? 1L : 0L;
 
     /// <summary>A float, rounded to a narrower one if need be.</summary>

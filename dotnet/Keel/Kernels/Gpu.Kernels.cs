@@ -39,7 +39,7 @@ public sealed unsafe partial class Gpu
         return new Kernel(this, kernel);
     }
 
-    /// <summary>The same, from a file.</summary>
+    /// <summary>Loads PTX, a cubin or a fatbin from a file.</summary>
     public Kernel LoadKernelFile(string path, string? name = null, string? prototype = null)
     {
         var call = new Call(this);
@@ -49,7 +49,7 @@ public sealed unsafe partial class Gpu
         return new Kernel(this, kernel);
     }
 
-    /// <summary>This client's own object for another's kernel. It launches here, and outlives that client.</summary>
+    /// <summary>Gives this client an object of its own for another client's kernel. It launches here, and outlives that client.</summary>
     public Kernel Retain(Kernel kernel) => new(this, Retained(kernel, nameof(kernel)));
 
     private Kernel Compile(byte[] sourceOrPath, bool isPath, string? name, CompileOptions? options)

@@ -7,7 +7,7 @@ public readonly unsafe struct Grid
 
     private Grid(keel_grid value) => Value = value;
 
-    /// <summary>At least this many threads, in blocks that Keel chooses. The kernel must check its bounds.</summary>
+    /// <summary>A grid of at least this many threads, in blocks that Keel chooses. The kernel must check its bounds.</summary>
     public static Grid Cover(long x, long y = 1, long z = 1)
     {
         var grid = new keel_grid { unit = KEEL_GRID_THREADS };
@@ -15,7 +15,7 @@ public readonly unsafe struct Grid
         return new(grid);
     }
 
-    /// <summary>Exactly these blocks, each of these threads.</summary>
+    /// <summary>A grid of exactly these blocks, each of these threads.</summary>
     public static Grid Exact(long blocks, long threads) => Exact((blocks, 1, 1), (threads, 1, 1));
 
     /// <inheritdoc cref="Exact(long, long)"/>

@@ -22,10 +22,10 @@ public sealed unsafe class Kernel : KeelObject
         Parameters = Enumerable.Range(0, info.parameter_count).Select(Describe).ToArray();
     }
 
-    /// <summary>As it is written in C++.</summary>
+    /// <summary>Its name, as it is written in C++.</summary>
     public string Name { get; }
 
-    /// <summary>The most that this kernel allows.</summary>
+    /// <summary>The most threads in a block that this kernel allows.</summary>
     public int MaxThreadsPerBlock { get; }
 
     /// <summary>The shared memory that it declares.</summary>
@@ -70,7 +70,7 @@ public sealed unsafe class Kernel : KeelObject
         }
     }
 
-    /// <summary>The same, for any number of arguments. Keep the array and refill it, and this allocates nothing either.</summary>
+    /// <summary>Launches the kernel with any number of arguments. Keep the array and refill it, and this allocates nothing either.</summary>
     public void Launch(Grid grid, params Argument[] arguments)
     {
         int count = ArgumentList.CheckedCount(Require.NotNull(arguments, nameof(arguments)).Length);

@@ -24,11 +24,11 @@ public sealed record TextureOptions
     public bool NormalizedValues { get; init; }
     /// <summary>Whether it is for tex1Dfetch, which counts through all of the texels.</summary>
     public bool Indexed { get; init; }
-    /// <summary>For x, and for y and z unless they have their own.</summary>
+    /// <summary>The address mode for x, and for y and z unless they have their own.</summary>
     public AddressMode Address { get; init; }
-    /// <summary>For y.</summary>
+    /// <summary>The address mode for y.</summary>
     public AddressMode? AddressY { get; init; }
-    /// <summary>For z.</summary>
+    /// <summary>The address mode for z.</summary>
     public AddressMode? AddressZ { get; init; }
     /// <summary>2 or 4 takes the array's last axis as the channels of a float2, uchar4 or the like.</summary>
     public int Channels { get; init; } = 1;

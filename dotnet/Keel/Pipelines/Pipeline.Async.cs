@@ -8,12 +8,12 @@ namespace Keel;
 public sealed partial class Pipeline
 {
     /// <summary>
-    /// Sends a frame through, and completes when it is done. No thread waits, for a slot or for the device. Leave the frame's
+    /// Submits a frame, and completes when it is done. No thread waits, for a slot or for the device. Leave the frame's
     /// memory alone until the task has ended, however it ends, and dispose the ticket that it gives.
     /// </summary>
     public Task<Ticket> SubmitAsync(Argument frame, CancellationToken cancellation = default) => SubmitAsync([frame], 0, cancellation);
 
-    /// <summary>The same, for any number of inputs.</summary>
+    /// <summary>Submits a frame with any number of inputs, and completes when it is done.</summary>
     public async Task<Ticket> SubmitAsync(Argument[] inputs, ulong stamp = 0, CancellationToken cancellation = default)
     {
         Ticket ticket = await StartAsync(inputs, stamp, cancellation).ConfigureAwait(false);
@@ -47,7 +47,7 @@ public sealed partial class Pipeline
     public IAsyncEnumerable<Ticket> ProcessAsync<T>(IAsyncEnumerable<T[]> frames, CancellationToken cancellation = default) where T : unmanaged =>
         ProcessAsync(frames, frame => [frame], cancellation);
 
-    /// <summary>The same, for frames of any type, with a function that gives each one's inputs.</summary>
+    /// <summary>Runs a stream of frames of any type, with a function that gives each one's inputs.</summary>
     public async IAsyncEnumerable<Ticket> ProcessAsync<TFrame>(
         IAsyncEnumerable<TFrame> frames, Func<TFrame, Argument[]> inputsOf, [EnumeratorCancellation] CancellationToken cancellation = default)
     {

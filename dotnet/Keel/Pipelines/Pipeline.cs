@@ -31,13 +31,13 @@ public sealed partial class Pipeline : KeelObject
     internal Slots Slots { get; }
 
     /// <summary>
-    /// Sends a frame through, and allocates nothing. The inputs follow the order in which they were recorded; a flat buffer takes
+    /// Submits a frame, and allocates nothing. The inputs follow the order in which they were recorded; a flat buffer takes
     /// its input's shape. It has finished with their memory when it returns. The stamp comes back in <see cref="Ticket.Stamp"/>.
     /// </summary>
     public Ticket Submit(Argument first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0) =>
         Slots.Take() is { } owner ? Send(owner, [], first, second, third, fourth, stamp, waitsForInputs: true) : default;
 
-    /// <summary>The same, for any number of inputs.</summary>
+    /// <summary>Submits a frame with any number of inputs.</summary>
     public Ticket Submit(Argument[] inputs, ulong stamp = 0)
     {
         Require.NotNull(inputs, nameof(inputs));
@@ -45,19 +45,19 @@ public sealed partial class Pipeline : KeelObject
     }
 
 #if NET
-    /// <summary>The same, with a span for the first input.</summary>
+    /// <summary>Submits a frame, with a span for the first input.</summary>
     public unsafe Ticket Submit<T>(ReadOnlySpan<T> first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0)
         where T : unmanaged
     {
         fixed (T* start = first) return Submit(Argument.InPlace(null, (IntPtr)start, Elements.CodeOf<T>(), first.Length), second, third, fourth, stamp);
     }
 
-    /// <summary>The same, with a span for the first input.</summary>
+    /// <summary>Submits a frame, with a span for the first input.</summary>
     public Ticket Submit<T>(Span<T> first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0)
         where T : unmanaged => Submit((ReadOnlySpan<T>)first, second, third, fourth, stamp);
 #endif
 
-    /// <summary>The same, but it does not wait for the device to read pinned memory. Leave that alone until <see cref="Stage.Consumed"/>.</summary>
+    /// <summary>Submits a frame, and does not wait for the device to read pinned memory. Leave that alone until <see cref="Stage.Consumed"/>.</summary>
     public Ticket BeginSubmit(Argument first, Argument second = default, Argument third = default, Argument fourth = default, ulong stamp = 0) =>
         Slots.Take() is { } owner ? Send(owner, [], first, second, third, fourth, stamp, waitsForInputs: false) : default;
 

@@ -12,35 +12,35 @@ public sealed record PipelineStatistics
         (Upload, Compute, Download) = (Time(info.upload_ms), Time(info.compute_ms), Time(info.download_ms));
     }
 
-    /// <summary>All of its own memory.</summary>
+    /// <summary>The bytes of device memory that the pipeline has.</summary>
     public long DeviceBytes { get; }
-    /// <summary>The part of that which is temporaries.</summary>
+    /// <summary>The bytes of that memory which hold temporaries.</summary>
     public long TemporaryBytes { get; }
-    /// <summary>Frames that got a ticket.</summary>
+    /// <summary>The number of frames that got a ticket.</summary>
     public long Submitted { get; }
-    /// <summary>Those of them that are done.</summary>
+    /// <summary>The number of frames that are done.</summary>
     public long Completed { get; }
-    /// <summary>Those of them that have failed.</summary>
+    /// <summary>The number of frames that have failed.</summary>
     public long Failed { get; }
-    /// <summary>Frames that found every slot busy, under <see cref="WhenBusy.Drop"/>.</summary>
+    /// <summary>The number of frames that found every slot busy, under <see cref="WhenBusy.Drop"/>.</summary>
     public long Dropped { get; }
-    /// <summary>The same, under <see cref="WhenBusy.TimeOut"/>.</summary>
+    /// <summary>The number of frames that found no slot in time, under <see cref="WhenBusy.TimeOut"/>.</summary>
     public long TimedOut { get; }
-    /// <summary>0 until a frame is done.</summary>
+    /// <summary>The frame rate, which is 0 until a frame is done.</summary>
     public double FramesPerSecond { get; }
     /// <summary>The median time from getting a slot until the frame is seen to be done.</summary>
     public TimeSpan Latency50 { get; }
-    /// <summary>The 90th percentile.</summary>
+    /// <summary>The 90th percentile of the latency.</summary>
     public TimeSpan Latency90 { get; }
-    /// <summary>The 99th percentile.</summary>
+    /// <summary>The 99th percentile of the latency.</summary>
     public TimeSpan Latency99 { get; }
-    /// <summary>The longest.</summary>
+    /// <summary>The longest latency.</summary>
     public TimeSpan LatencyMax { get; }
     /// <summary>A frame's median time in upload. The three stages overlap, so the longest bounds the rate.</summary>
     public TimeSpan Upload { get; }
-    /// <summary>The same in compute.</summary>
+    /// <summary>A frame's median time in compute.</summary>
     public TimeSpan Compute { get; }
-    /// <summary>The same in download.</summary>
+    /// <summary>A frame's median time in download.</summary>
     public TimeSpan Download { get; }
 
     // .NET Framework's FromMilliseconds rounds to whole ones.

@@ -14,10 +14,10 @@ public readonly unsafe struct Ticket : IDisposable
     /// <summary>Whether the frame found every slot busy, under <see cref="WhenBusy.Drop"/>. It then has no outputs.</summary>
     public bool IsDropped => owner is null;
 
-    /// <summary>What the submit was given.</summary>
+    /// <summary>The stamp that was passed to the submit.</summary>
     public ulong Stamp { get; }
 
-    /// <summary>Its place among the pipeline's tickets, from 0.</summary>
+    /// <summary>The frame's sequence number in its pipeline, from 0.</summary>
     public long Number
     {
         get
@@ -44,7 +44,7 @@ public readonly unsafe struct Ticket : IDisposable
     /// <summary>Waits until the frame has come this far.</summary>
     public void Wait(Stage stage = Stage.Done) => Wait(Timeout.InfiniteTimeSpan, stage);
 
-    /// <summary>The same, but it gives false if the time runs out.</summary>
+    /// <summary>Waits until the frame has come this far, and gives false if the time runs out.</summary>
     public bool Wait(TimeSpan timeout, Stage stage = Stage.Done)
     {
         int status = keel_ticket_wait(NativeHandle, (int)stage, Require.Milliseconds(timeout, nameof(timeout)));
@@ -55,7 +55,7 @@ public readonly unsafe struct Ticket : IDisposable
     /// <summary>Completes when the frame has come this far. No thread waits for it. Cancelling ends the wait, and not the frame.</summary>
     public Task WaitAsync(Stage stage = Stage.Done, CancellationToken cancellation = default) => Waiter.WhenReached(this, stage, cancellation);
 
-    /// <summary>An output where it landed on the host, with no copy. It is valid until the ticket is disposed.</summary>
+    /// <summary>Gives an output in the host memory that it was downloaded to, with no copy. It is valid until the ticket is disposed.</summary>
     public HostView<T> View<T>(string name) where T : unmanaged
     {
         keel_host_array output = Landed(name);
@@ -71,7 +71,7 @@ public readonly unsafe struct Ticket : IDisposable
         return data;
     }
 
-    /// <summary>Copies an output into as many elements, in row-major order.</summary>
+    /// <summary>Copies an output into a buffer of the same length, in row-major order.</summary>
     public void Read<T>(string name, T[] destination) where T : unmanaged
     {
         fixed (T* start = Require.NotNull(destination, nameof(destination))) ReadFlat(name, start, destination.LongLength);
@@ -127,7 +127,7 @@ public readonly unsafe struct Ticket : IDisposable
         return blobs;
     }
 
-    /// <summary>The same, with no allocation. It writes as many as fit, and gives how many the table has, which may be more.</summary>
+    /// <summary>Reads a table's blobs with no allocation. It writes as many as fit, and gives how many the table has, which may be more.</summary>
     public int ReadBlobs(string name, Blob[] destination)
     {
         keel_blob* rows = BlobRows(name, out int count);
@@ -152,7 +152,7 @@ public readonly unsafe struct Ticket : IDisposable
         return rows;
     }
 
-    /// <summary>The same, with no allocation. It writes as many as fit, and gives how many were found, which may be more.</summary>
+    /// <summary>Reads the rows that were found, with no allocation. It writes as many as fit, and gives how many were found, which may be more.</summary>
     public int ReadRows<T>(string name, T[] destination) where T : unmanaged, ITableRow
     {
         Require.NotNull(destination, nameof(destination));
@@ -164,7 +164,7 @@ public readonly unsafe struct Ticket : IDisposable
         return found;
     }
 
-    /// <summary>An output on the device, with no copy. It goes with the ticket; a view of it keeps the slot busy until that is disposed too.</summary>
+    /// <summary>An output on the device, with no copy. It is freed with the ticket, but a view of it keeps the slot busy until that is disposed too.</summary>
     public DeviceArray<T> GetArray<T>(string name) where T : unmanaged
     {
         Gpu gpu = Owner.Pipeline.Gpu;

@@ -17,23 +17,23 @@ public sealed record DeviceInfo
         SurvivesFaults = (info->capabilities & KEEL_CAN_SURVIVE_FAULTS) != 0;
     }
 
-    /// <summary>What opens it: "cuda:0", "cpu".</summary>
+    /// <summary>The name that opens it, such as "cuda:0" or "cpu".</summary>
     public string Id { get; }
-    /// <summary>For people.</summary>
+    /// <summary>The product's name.</summary>
     public string Name { get; }
-    /// <summary>All that it has.</summary>
+    /// <summary>Its total memory in bytes.</summary>
     public long MemoryBytes { get; }
-    /// <summary>9.0 for an H100; 0.0 on cpu.</summary>
+    /// <summary>Its compute capability, such as 9.0 for an H100. It is 0.0 on the cpu device.</summary>
     public Version ComputeCapability { get; }
     /// <summary>The newest CUDA that the driver runs; 0.0 on cpu.</summary>
     public Version DriverVersion { get; }
-    /// <summary>On cpu, the cores.</summary>
+    /// <summary>Its multiprocessors, or on the cpu device its cores.</summary>
     public int Multiprocessors { get; }
     /// <summary>The threads in a warp.</summary>
     public int WarpSize { get; }
-    /// <summary>In all three dimensions together.</summary>
+    /// <summary>The most threads in a block, in all three dimensions together.</summary>
     public int MaxThreadsPerBlock { get; }
-    /// <summary>For one block, static and dynamic together.</summary>
+    /// <summary>The limit on one block's shared memory, static and dynamic together.</summary>
     public int MaxSharedBytes { get; }
     /// <summary>The most threads in each dimension of a block.</summary>
     public (long X, long Y, long Z) MaxBlock { get; }
@@ -43,6 +43,6 @@ public sealed record DeviceInfo
     public bool TakesRawPointers { get; }
     /// <summary>Whether it runs PTX, cubin and fatbin.</summary>
     public bool LoadsBinaries { get; }
-    /// <summary>Whether it is isolated, so that a kernel's fault costs its arrays and not the process.</summary>
+    /// <summary>Whether it is isolated, so that a kernel's fault loses its arrays but leaves the process working.</summary>
     public bool SurvivesFaults { get; }
 }

@@ -3,7 +3,7 @@ namespace Keel;
 /// <summary>One of Keel's warnings.</summary>
 public sealed class WarningEventArgs(string id, string message) : EventArgs
 {
-    /// <summary>Such as "small_grid" or "host_copy".</summary>
+    /// <summary>Its identifier, such as "small_grid" or "host_copy".</summary>
     public string Id { get; } = id;
 
     /// <summary>What happened, and what to do.</summary>
@@ -23,7 +23,7 @@ public sealed unsafe partial class Gpu : IDisposable
 
     /// <summary>Opens a client.</summary>
     /// <param name="device">"auto", "cpu", "cuda" or "cuda:N"; with "isolated:" before it, a fault ends only a worker. Null is KEEL_DEVICE, else the first GPU, else cpu.</param>
-    /// <param name="label">What memory reports call it.</param>
+    /// <param name="label">Its name in memory reports.</param>
     public Gpu(string? device, string? label = null)
     {
         Library.Load();

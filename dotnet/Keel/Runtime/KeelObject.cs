@@ -2,7 +2,7 @@ namespace Keel;
 
 /// <summary>
 /// Something that the native library holds. Dispose never throws, may be repeated, and works in any order and from any
-/// thread. What is not disposed goes with the collector, or with its <see cref="Keel.Gpu"/>.
+/// thread. What is not disposed is freed by the collector, or with its <see cref="Keel.Gpu"/>.
 /// </summary>
 public abstract class KeelObject : IDisposable
 {

@@ -1,9 +1,9 @@
 namespace Keel;
 
-/// <summary>What belongs to the whole process.</summary>
+/// <summary>The devices, settings and reports that belong to the whole process.</summary>
 public static unsafe class KeelRuntime
 {
-    /// <summary>That of the native library.</summary>
+    /// <summary>The version of the native library.</summary>
     public static Version Version
     {
         get
@@ -13,7 +13,7 @@ public static unsafe class KeelRuntime
         }
     }
 
-    /// <summary>Each GPU, then cpu. It makes no context.</summary>
+    /// <summary>Lists each GPU, and then the cpu device. It creates no context.</summary>
     public static IReadOnlyList<DeviceInfo> GetDevices()
     {
         Library.Load();
@@ -43,7 +43,7 @@ public static unsafe class KeelRuntime
         fixed (byte* key = Text.ToNative(name, nameof(name)), text = Text.OrNull(value, nameof(value))) Call.Check(keel_setting_set(key, text));
     }
 
-    /// <summary>Who holds what, for people: each client and workspace, with its arrays.</summary>
+    /// <summary>A readable report of each client and workspace, with its arrays.</summary>
     public static string GetMemoryReport()
     {
         Library.Load();

@@ -7,7 +7,7 @@ public enum KeelStatus
     Ok = KEEL_OK,
     /// <summary>An argument is out of range, or does not go with the others.</summary>
     InvalidArgument = KEEL_ERROR_INVALID_ARGUMENT,
-    /// <summary>An object has gone with its workspace's cycle, its ticket or its client.</summary>
+    /// <summary>An object was freed with its workspace's cycle, its ticket or its client.</summary>
     InvalidHandle = KEEL_ERROR_INVALID_HANDLE,
     /// <summary>The device or the host has too little memory, even after a collection.</summary>
     OutOfMemory = KEEL_ERROR_OUT_OF_MEMORY,

@@ -14,9 +14,9 @@ public enum Learning
 /// <summary>What becomes of an array that does not fit its workspace.</summary>
 public enum Spill
 {
-    /// <summary>It is allocated apart, and freed with its cycle.</summary>
+    /// <summary>It is allocated separately, and freed at the end of its cycle.</summary>
     External = KEEL_SPILL_EXTERNAL,
-    /// <summary>The same, and the workspace grows when the cycle closes.</summary>
+    /// <summary>It is allocated separately, and the workspace grows when the cycle closes.</summary>
     Reallocate = KEEL_SPILL_REALLOCATE,
     /// <summary>It is an error.</summary>
     Fail = KEEL_SPILL_FAIL,
@@ -40,6 +40,6 @@ public enum WorkspaceDebugging
     Off = KEEL_DEBUG_OFF,
     /// <summary>Every allocation is logged.</summary>
     Log = KEEL_DEBUG_LOG,
-    /// <summary>Every array is allocated apart, so that a memory checker sees each.</summary>
+    /// <summary>Every array is allocated separately, so that a memory checker sees each.</summary>
     SpillEverything = KEEL_DEBUG_SPILL_EVERYTHING,
 }

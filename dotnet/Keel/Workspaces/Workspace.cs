@@ -10,7 +10,7 @@ public sealed unsafe class Workspace : IDisposable
     /// <summary>The client that has it.</summary>
     public Gpu Gpu { get; }
 
-    /// <summary>What that client knows it by.</summary>
+    /// <summary>Its name within that client.</summary>
     public string Name { get; }
 
     /// <summary>Its size and use so far.</summary>
@@ -44,7 +44,7 @@ public sealed unsafe class Workspace : IDisposable
         return new Scope(Gpu, scope);
     }
 
-    /// <summary>Switches it off or on. While it is off, its arrays are allocated apart and teach it nothing.</summary>
+    /// <summary>Switches it off or on. While it is off, its arrays are allocated separately, and do not count towards its size.</summary>
     public void Enable(bool isOn)
     {
         fixed (byte* name = NativeName) new Call(Gpu).Once(keel_workspace_enable(Gpu.NativeHandle, name, isOn ? 1 : 0));

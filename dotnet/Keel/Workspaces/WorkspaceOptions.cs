@@ -1,19 +1,19 @@
 namespace Keel;
 
-/// <summary>How a workspace behaves. Sizes are the bytes for one cycle, and 0 is none.</summary>
+/// <summary>How a workspace behaves. Sizes are the bytes for one cycle, and 0 leaves one unset.</summary>
 public sealed record WorkspaceOptions
 {
     /// <summary>Its size before it has learned one.</summary>
     public long InitialSize { get; init; }
-    /// <summary>The least that it learns.</summary>
+    /// <summary>The smallest size that it may learn.</summary>
     public long MinimumSize { get; init; }
-    /// <summary>The most that it learns.</summary>
+    /// <summary>The largest size that it may learn.</summary>
     public long MaximumSize { get; init; }
     /// <summary>The fraction that is added to the initial size and to every learned one.</summary>
     public double Overallocation { get; init; } = 0.3;
     /// <inheritdoc cref="Keel.Learning"/>
     public Learning Learning { get; init; }
-    /// <summary>For <see cref="Learning.OverCycles"/>.</summary>
+    /// <summary>The number of cycles to learn from, for <see cref="Learning.OverCycles"/>.</summary>
     public int LearningCycles { get; init; }
     /// <inheritdoc cref="Keel.Spill"/>
     public Spill Spill { get; init; }
@@ -21,7 +21,7 @@ public sealed record WorkspaceOptions
     public int RingSlots { get; init; }
     /// <inheritdoc cref="Keel.Placement"/>
     public Placement Placement { get; init; }
-    /// <summary>A power of two from 8.</summary>
+    /// <summary>The alignment of its arrays, which is a power of two from 8.</summary>
     public int Alignment { get; init; } = 256;
     /// <inheritdoc cref="WorkspaceDebugging"/>
     public WorkspaceDebugging Debugging { get; init; }
@@ -51,22 +51,22 @@ public readonly record struct WorkspaceStatistics
 
     internal WorkspaceStatistics(keel_workspace_info info) => this.info = info;
 
-    /// <summary>What one cycle can take from the arena.</summary>
+    /// <summary>The bytes that one cycle can take from the arena.</summary>
     public long Capacity => (long)info.capacity;
-    /// <summary>What the open cycle has taken.</summary>
+    /// <summary>The bytes that the open cycle has taken.</summary>
     public long Used => (long)info.offset;
     /// <summary>The most that one cycle has asked for.</summary>
     public long Peak => (long)info.peak;
     /// <summary>How many cycles have closed.</summary>
     public long Cycles => (long)info.cycles;
-    /// <summary>All that it has now.</summary>
+    /// <summary>All of the workspace's memory now.</summary>
     public long ReservedBytes => (long)info.reserved_bytes;
     /// <summary>How many arrays so far did not fit.</summary>
     public long SpilledCount => (long)info.spilled_count;
-    /// <summary>Their size.</summary>
+    /// <summary>The total size of the arrays that did not fit.</summary>
     public long SpilledBytes => (long)info.spilled_bytes;
     /// <summary>How many arrays so far did not fit a ring's slot.</summary>
     public long HeldCount => (long)info.held_count;
-    /// <summary>Their size.</summary>
+    /// <summary>The total size of the arrays that did not fit a ring's slot.</summary>
     public long HeldBytes => (long)info.held_bytes;
 }

@@ -2,7 +2,7 @@ function about = device(name)
     % keel.device  Describes the device that Keel uses, or chooses another.
     %   D = keel.device() gives a struct with its Id, Name, TotalMemory and limits.
     %   keel.device(NAME) chooses 'cpu', 'cuda:0', 'cuda:1' and so on. A number is as for gpuDevice: 1 is 'cuda:0'.
-    %   On 'isolated:cuda:0' a kernel that faults costs the arrays on the device, and MATLAB needs no restart.
+    %   On 'isolated:cuda:0' a kernel that faults loses the arrays on the device, and MATLAB needs no restart.
     %   No variable is ever reset, so while any is on the old device the change is refused.
     %
     %   The default is the KEEL_DEVICE variable, then gpuDevice's GPU if the Parallel Computing Toolbox is in use

@@ -1,6 +1,6 @@
 function mirror(varargin)
     % keel.mirror  Keeps a copy of arrays on the host, from which they come back after a fault.
-    %   On an isolated device, a kernel's fault costs every other array. The copy lasts as long as the array, but
+    %   On an isolated device, a kernel's fault loses every other array. The copy lasts as long as the array, but
     %   launchInPlace makes it stale: call keel.mirror again.
     %
     %   Example:

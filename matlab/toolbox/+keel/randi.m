@@ -1,5 +1,5 @@
 function array = randi(range, varargin)
-    % keel.randi  A keel.Array of whole numbers that are all as likely.
+    % keel.randi  A keel.Array of uniformly distributed whole numbers.
     %   keel.randi(HIGH, ...) draws from 1 to HIGH, and keel.randi([LOW, HIGH], ...) from LOW. The rest is as for keel.zeros.
     %
     %   Example:

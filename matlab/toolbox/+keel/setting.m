@@ -1,6 +1,6 @@
 function value = setting(name, newValue)
     % keel.setting  Reads or changes one of the process's settings, such as 'memory_limit' or 'cache_dir'.
-    %   TEXT = keel.setting(NAME) reads it. keel.setting(NAME, VALUE) wins over its KEEL_* variable; [] undoes that.
+    %   TEXT = keel.setting(NAME) reads it. keel.setting(NAME, VALUE) overrides its KEEL_* variable; [] undoes that.
     %
     %   Example:
     %     keel.setting('memory_limit', '2GiB');

@@ -1,5 +1,5 @@
 function scope = workspace(name, varargin)
-    % keel.workspace  Opens a scope in which new arrays take no memory from the driver, and all go at once.
+    % keel.workspace  Opens a scope in which new arrays take no memory from the driver, and are all freed at once.
     %   SCOPE = keel.workspace(NAME) gives an onCleanup. The scope closes when that is cleared, or when its function
     %   returns or fails. The arrays made in it then expire: gather or detach those that must last.
     %

@@ -163,7 +163,9 @@ impl Stream for CpuStream {
                 Command::Upload { from, to, bytes } => std::ptr::copy(from, to as *mut u8, bytes),
                 Command::Download { from, to, bytes } => std::ptr::copy(from as *const u8, to, bytes),
                 Command::Copy { from, to, bytes } => std::ptr::copy(from as *const u8, to as *mut u8, bytes),
-                Command::CopyFromPeer { .. } | Command::Replay { .. } => unreachable!("it has no peers and no graphs"),
+                Command::CopyFromPeer { .. } | Command::Replay { .. } => {
+                    unreachable!("the cpu device has no peer copies and no graphs")
+                }
                 Command::Fill { to, pattern, count } => match *pattern {
                     [a] => fill(to, a, count),
                     [a, b] => fill(to, u16::from_ne_bytes([a, b]), count),

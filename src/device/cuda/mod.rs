@@ -61,7 +61,7 @@ impl Gpu {
             Presence::Absent(why) => {
                 return Err(error!(
                     NoDevice,
-                    "cannot open cuda:{ordinal}: {why}. Mend that, or use the device cpu or auto"
+                    "cannot open cuda:{ordinal}: {why}. Fix that, or use the device cpu or auto"
                 ));
             }
         };

@@ -7,7 +7,7 @@ use crate::ops::prelude::*;
 choice! {
     /// What lies beyond the edge of an image or a region.
     BorderMode as keel_border {
-        /// The operation's own.
+        /// The operation's default.
         Default = 0 as KEEL_BORDER_DEFAULT,
         /// vvv|abcd|vvv, where v is the border's value.
         Constant = 1 as KEEL_BORDER_CONSTANT,

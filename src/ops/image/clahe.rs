@@ -2,7 +2,6 @@
 
 use super::picture::{Pair, Picture, THREADS};
 use super::pixel::top_level;
-use super::weights::check_side;
 use crate::ops::copy::Fill;
 use crate::ops::prelude::*;
 
@@ -41,7 +40,7 @@ impl Operation for Clahe {
         ensure!(clip_limit >= 0.0, InvalidArgument, "clip_limit is {clip_limit}; it must be positive, or 0 for none");
         let [width, height] = source.size.map(|side| side.min(MAX_TILES_A_SIDE));
         let (tiles, levels) =
-            (check_side("columns", self.columns, width)? * check_side("rows", self.rows, height)?, self.levels()?);
+            (check_count("columns", self.columns, width)? * check_count("rows", self.rows, height)?, self.levels()?);
         ensure!(
             tiles * levels <= MAX_ENTRIES,
             InvalidArgument,

@@ -6,8 +6,16 @@ use super::weights;
 use crate::ops::lowering::Parameter;
 use crate::ops::prelude::*;
 
-const SOURCE: &str = cuda_source!("image.cuh", "tile.cuh", "color.cu");
-const WITH_SPACES: &str = cuda_source!("image.cuh", "tile.cuh", "color.cu", "color_spaces.cuh");
+/// The CUDA C that has an operation on colours.
+struct Code {
+    text: &'static str,
+    pixels_for_a_thread: usize,
+}
+
+const PLAIN: Code = Code { text: cuda_source!("image.cuh", "tile.cuh", "color.cu"), pixels_for_a_thread: 16 };
+/// The colour spaces have so much code for a pixel that more pixels would only slow the compiler.
+const WITH_SPACES: Code =
+    Code { text: cuda_source!("image.cuh", "tile.cuh", "color.cu", "color_spaces.cuh"), pixels_for_a_thread: 4 };
 const ALPHA: usize = 3;
 /// What `Reorder` in color.cu takes for a new alpha.
 const OPAQUE: usize = 4;
@@ -25,9 +33,11 @@ choice! {
         Bgra = 3 as KEEL_COLOR_BGRA,
         /// One channel.
         Gray = 4 as KEEL_COLOR_GRAY,
-        /// Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's in twos of them. A u16's turn is 65536.
+        /// Hue, saturation and value. As in OpenCV, a float's hue is in degrees, and a u8's is in units of 2 degrees.
+        /// For u16 a whole turn is 65536.
         Hsv = 5 as KEEL_COLOR_HSV,
-        /// CIE L*a*b* of sRGB, for D65. An integer has L over its whole range, and a and b from -128 to 127 over that.
+        /// CIE L*a*b* of sRGB, for D65. For an integer type, the type's whole range stands for L from 0 to 100, and for
+        /// a and b from -128 to 127.
         Lab = 6 as KEEL_COLOR_LAB,
     }
 }
@@ -43,10 +53,10 @@ operation! {
 }
 
 operation! {
-    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for each
-    /// of the source's, or one more for offsets.
+    /// Multiplies each pixel by a row-major matrix. It has a row for each of the result's channels, and a column for
+    /// each of the source's, or one more for offsets.
     ///
-    /// `dtype` is the result's; 0 is the destination's, or else the source's (f32 for bool).
+    /// `dtype` is the result's type. With 0 it is the destination's, or else the source's (f32 for bool).
     ColorMatrix as keel_image_color_matrix {
         source: View, matrix: Vec<f64> [rows <= 4, columns <= 5], rows: i32, columns: i32, dtype: Option<DType>
     }
@@ -104,10 +114,11 @@ pub(super) fn pixel_tile(picture: &Picture, [width, height]: Pair) -> String {
 }
 
 /// # Safety
-/// `operation` must be one of color.cu that suits the two images, with these `fields`.
+/// `operation` must be one of `code` that suits the two images, with these `fields`.
 unsafe fn recolor(
     steps: &mut Steps,
     source: &Picture,
+    code: Code,
     operation: &str,
     fields: &dyn Parameter,
     result: View,
@@ -122,19 +133,17 @@ unsafe fn recolor(
     let mut tiles = [[256, 32], [256, 16], [256, 8], [256, 4], [128, 4]].into_iter();
     let tile =
         tiles.find(|tile| is_narrow(tile[0]) && bytes(*tile) <= SHARED_BYTES * 3 / 4).expect("the last always fits");
-    // The colour spaces have so much code for a pixel that more of them would only slow the compiler.
-    let has_spaces = operation.starts_with("Recode");
-    let per_thread = if has_spaces { 4 } else { 16 / source.dtype().size().max(result.dtype().size()).min(4) };
+    let per_thread = code.pixels_for_a_thread.min(16 / source.dtype().size().max(result.dtype().size()).min(4));
     let name =
         format!("recolor<{}, {}, {per_thread}, {operation}>", pixel_tile(source, tile), pixel_tile(&result, tile));
     let grid = grid([width.div_ceil(tile[0]), height.div_ceil(tile[1]), 1], THREADS);
     // SAFETY: these are its parameters, and it keeps to the two images; the rest is the caller's promise.
-    unsafe { source.launch(steps, if has_spaces { WITH_SPACES } else { SOURCE }, &name, grid, &result.view, &[fields]) }
+    unsafe { source.launch(steps, code.text, &name, grid, &result.view, &[fields]) }
 }
 
 fn mix(steps: &mut Steps, source: &Picture, matrix: &Matrix, result: View) -> Result {
     // SAFETY: the matrix is that operation, which reaches no memory.
-    unsafe { recolor(steps, source, &format!("Mix<{}>", source.channels), matrix, result) }
+    unsafe { recolor(steps, source, PLAIN, &format!("Mix<{}>", source.channels), matrix, result) }
 }
 
 impl ConvertColor {
@@ -180,6 +189,7 @@ impl Operation for ConvertColor {
                 recolor(
                     steps,
                     &source,
+                    WITH_SPACES,
                     &format!("Recode<{}, {}>", name(from), name(to)),
                     &(full_scale(source.dtype()) as f32),
                     result,
@@ -202,7 +212,14 @@ impl Operation for ConvertColor {
         let picks: usize = (0..to.channels()).map(|channel| pick(channel) << (4 * channel)).sum();
         // SAFETY: the value of an opaque alpha is that operation, which reaches no memory.
         unsafe {
-            recolor(steps, &source, &format!("Reorder<{picks:#x}>"), &(full_scale(source.dtype()) as f32), result)
+            recolor(
+                steps,
+                &source,
+                PLAIN,
+                &format!("Reorder<{picks:#x}>"),
+                &(full_scale(source.dtype()) as f32),
+                result,
+            )
         }
     }
 }
@@ -220,7 +237,11 @@ impl Operation for ColorMatrix {
         weights::check_finite("matrix", &self.matrix)?;
         let dtype = chosen_type(self.dtype, destination).unwrap_or(pixel::type_of_sums(source.dtype()));
         pixel::check_computed(dtype)?;
-        ensure!(dtype != DType::Bool, Unsupported, "the result's dtype is bool; take a number, and threshold that");
+        ensure!(
+            dtype != DType::Bool,
+            Unsupported,
+            "the result's dtype is bool; choose a numeric type, and threshold that result"
+        );
         source.layout_for(Form { dtype, channels: self.rows as usize, ..source.form() })
     }
 
@@ -261,6 +282,8 @@ impl Operation for Lookup {
         let (table, rest) =
             (self.table.pointer(), [strides[0], if self.columns() == 1 { 0 } else { strides[1] }, entries - 1]);
         // SAFETY: these are that operation's fields, and it clamps each index to the table.
-        unsafe { recolor(steps, &source, &format!("Lookup<{}>", source.channels), &Struct(&[&table, &rest]), result) }
+        unsafe {
+            recolor(steps, &source, PLAIN, &format!("Lookup<{}>", source.channels), &Struct(&[&table, &rest]), result)
+        }
     }
 }

@@ -23,9 +23,10 @@ options! {
     ComponentOptions as keel_components_options {
         /// 4, or 8 to join pixels that touch at a corner. 0 means 8.
         connectivity: i32,
-        /// Components are numbered as this scan meets them, whatever the mask's layout. Column-major is bwlabel's.
+        /// Components are numbered in this scan order, whatever the mask's layout. MATLAB's bwlabel uses the
+        /// column-major order.
         order: Order,
-        /// The rows of the table. 0 is the destination's, or else 4096.
+        /// The number of rows in the table. With 0 it is the destination's number, or else 4096.
         max_blobs: i32,
         flags: u32,
     }

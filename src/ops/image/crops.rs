@@ -12,9 +12,9 @@ const SOURCE: &str =
 const MAX_BOXES: usize = 65_535;
 
 operation! {
-    /// Does what keel_image_letterbox does to each box of a table, whose rows begin with left, top, width and height. The first
-    /// pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the image is padding, and
-    /// so is all of a box that is empty or NaN. A size of 0 x 0 is the destination's.
+    /// Does what keel_image_letterbox does to each box of a table, whose rows begin with left, top, width and height.
+    /// The first pixel's box is (0, 0, 1, 1). The result is boxes x channels x height x width. What lies outside the
+    /// image is padding, and so is all of a box that is empty or NaN. A size of 0 x 0 takes the destination's size.
     CropBoxes as keel_image_crop_boxes { source: View, boxes: View, width: i32, height: i32, options: LetterboxOptions }
     dotnet Geometry -> TResult;
     matlab keel.image.cropBoxes;

@@ -26,9 +26,9 @@ choice! {
 choice! {
     /// How the missing colours are found.
     DemosaicMethod as keel_demosaic_method {
-        /// From their neighbours alone.
+        /// Each missing colour is the mean of the neighbours that have it.
         Bilinear = 0 as KEEL_DEMOSAIC_BILINEAR,
-        /// Malvar, He and Cutler's, which MATLAB's demosaic uses. It is sharper, with less false colour.
+        /// Malvar, He and Cutler's method, which MATLAB's demosaic uses. It is sharper, with less false colour.
         Malvar = 1 as KEEL_DEMOSAIC_MALVAR,
     }
 }
@@ -36,7 +36,7 @@ choice! {
 options! {
     DemosaicOptions as keel_demosaic_options {
         method: DemosaicMethod,
-        /// The result's: RGB, BGR, RGBA or BGRA.
+        /// The result's format: RGB, BGR, RGBA or BGRA.
         format: ColorFormat,
     }
     first_size 12;
@@ -55,7 +55,12 @@ impl Operation for Demosaic {
     fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
         let (source, format) =
             (Picture::for_arithmetic(self.source, "source")?.with_one_channel("source")?, self.options.format);
-        ensure!(source.dtype() != DType::Bool, Unsupported, "source is {}; a mosaic holds numbers", self.source);
+        ensure!(
+            source.dtype() != DType::Bool,
+            Unsupported,
+            "source is {}; a mosaic must be of a numeric type",
+            self.source
+        );
         format.check_primaries()?;
         source.layout_for(Form { channels: format.channels(), ..source.form() })
     }

@@ -6,9 +6,10 @@ use crate::ops::map::{Map, Value};
 use crate::ops::prelude::*;
 
 operation! {
-    /// Scales data of `bits` bits, in u8 or u16, so that its white is the result's. That has `result_bits` in u8 or u16, or is
-    /// a float whose white is 1. 0 bits are all of a type's. A level above white becomes white. `dtype` is the result's; 0 is
-    /// the destination's, or else u8 for up to 8 bits and u16 for more.
+    /// Rescales u8 or u16 data of `bits` bits, so that white stays white. The result has `result_bits` bits in u8 or
+    /// u16, or is a float whose white is 1. A bit count of 0 means all of the type's bits. A level above white becomes
+    /// white. `dtype` is the result's type. With 0 it is the destination's, or else u8 for up to 8 bits and u16 for
+    /// more.
     ConvertDepth as keel_image_convert_depth { source: View, bits: i32, result_bits: i32 = 0, dtype: Option<DType> }
     dotnet CameraOperations -> TResult;
     matlab keel.image.convertDepth;

@@ -3,7 +3,6 @@
 use super::picture::{Picture, THREADS};
 use super::pixel::{as_pixel, full_scale};
 use super::table::{BOX_COLUMNS, Pose, Table};
-use super::weights::check_side;
 use crate::memory::Access;
 use crate::ops::lowering::{Parameter, Target};
 use crate::ops::prelude::*;
@@ -13,7 +12,7 @@ const MAX_THICKNESS: usize = 255;
 
 options! {
     Pen as keel_pen_options {
-        /// In pixels. 0 means 1.
+        /// The pen's thickness in pixels. 0 means 1.
         thickness: i32,
         /// The level of each of the image's channels.
         color: [f64; 4],
@@ -25,8 +24,8 @@ options! {
 operation! {
     /// Draws the outermost pixels of each box of a table, whose rows begin with left, top, width and height.
     ///
-    /// Every keel_draw_* function changes `image` in place, and passes over rows of NaN and what is outside the image. With a
-    /// `pose`, a table is in the part's coordinates.
+    /// Every keel_draw_* function changes `image` in place, and skips rows of NaN and anything outside the image. With
+    /// a `pose`, a table is in the part's coordinates.
     DrawBoxes as keel_draw_boxes { image: Target, boxes: View, pose: Option<View> = 0, options: Pen }
     dotnet Overlays -> void;
     matlab keel.image.draw;
@@ -76,11 +75,11 @@ operation! {
 impl Pen {
     /// `Pen` in draw.cu.
     fn on(&self, image: &Picture) -> Result<([u64; 4], [i32; 2])> {
-        let thickness = check_side("thickness", if self.thickness == 0 { 1 } else { self.thickness }, MAX_THICKNESS)?;
+        let thickness = check_count("thickness", if self.thickness == 0 { 1 } else { self.thickness }, MAX_THICKNESS)?;
         ensure!(
             !self.color.iter().any(|level| level.is_nan()),
             InvalidArgument,
-            "color is {:?}; it must be numbers",
+            "color is {:?}; each level must be a number",
             self.color
         );
         let bits = |level: f64| as_pixel(level, image.dtype()).encode(image.dtype()).expect("the type holds it") as u64;

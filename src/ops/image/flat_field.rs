@@ -17,21 +17,22 @@ const DARK_ONLY: &str = "(float(x) - dark) * float(lit - unlit)";
 
 options! {
     FlatFieldOptions as keel_flat_field_options {
-        /// The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+        /// The result's type, which is real and has up to 32 bits. With 0 it is the destination's, or else the source's
+        /// (f32 for bool).
         dtype: Option<DType>,
-        /// 0 is the mean of flat's finite pixels less that of dark's, which is then worked out in every call; or 1 with
-        /// no flat field.
+        /// With 0, every call computes the gain as the mean of flat's finite pixels minus that of dark's. With no flat
+        /// field it is 1.
         gain: f64,
     }
     first_size 16;
 }
 
 operation! {
-    /// (source - dark) * gain / (flat - dark), and 0 where flat is not above dark. Either field may be left out. A field
-    /// has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean of flat - dark.
-    /// It may work in place.
+    /// Computes (source - dark) * gain / (flat - dark), or 0 where flat is not above dark. Either field may be left
+    /// out. A field has the source's height and width, its channels or one, and any real type. A gain of 0 is the mean
+    /// of flat - dark. It may work in place.
     ///
-    /// A field that is left out is 0.
+    /// Pass 0 for a field that is left out.
     FlatField as keel_image_flat_field { source: View, dark: Option<View>, flat: Option<View>, options: FlatFieldOptions }
     dotnet CameraOperations -> T, TResult;
     matlab keel.image.flatField;

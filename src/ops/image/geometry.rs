@@ -29,7 +29,7 @@ options! {
 }
 
 operation! {
-    /// Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 is the destination's.
+    /// Resizes, so that the outer edges of the two images coincide. A size of 0 x 0 takes the destination's size.
     Resize as keel_image_resize { source: View, width: i32, height: i32, interpolation: Interpolation = 0 }
     dotnet Geometry -> T;
     matlab keel.image.resize;
@@ -44,15 +44,15 @@ operation! {
 }
 
 operation! {
-    /// Turns anticlockwise by any number of quarter turns; -1 is one clockwise.
+    /// Rotates anticlockwise by any number of quarter turns; -1 is one clockwise.
     Rotate90 as keel_image_rotate90 { source: View, quarter_turns: i32 = 1 }
     dotnet Geometry -> T;
     example(colour, 1);
 }
 
 operation! {
-    /// Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre is
-    /// (0, 0). A size of 0 x 0 is the destination's, or else the source's.
+    /// Warps by a row-major 2 x 3 matrix, which takes the source's (x, y, 1) to the result's. The first pixel's centre
+    /// is (0, 0). A size of 0 x 0 takes the destination's size, or else the source's.
     WarpAffine as keel_image_warp_affine {
         source: View, matrix: Vec<f64> [2, 3], width: i32 = 0, height: i32 = 0, options: WarpOptions
     }

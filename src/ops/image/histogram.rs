@@ -10,7 +10,7 @@ const SOURCE: &str = cuda_source!("image.cuh", "histogram.cu");
 /// As in histogram.cu.
 const THREADS: usize = 1024;
 const SLOTS: usize = 8192;
-const MAX_BINS: i32 = 1 << 20;
+const MAX_BINS: usize = 1 << 20;
 /// The kernel multiplies the range by the number of bins, and takes its reciprocal.
 const MAX_EDGE: f64 = 1e300;
 /// Each part of the bins takes another pass over the image, and each block adds all of its own to the result.
@@ -19,13 +19,16 @@ const MIN_PIXELS_FOR_PARTS: usize = 1 << 18;
 
 options! {
     HistogramOptions as keel_histogram_options {
-        /// 0 is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider integers.
+        /// The number of bins. With 0 it is 2 for bool, 256 for floats and 8-bit integers, and 65536 for wider
+        /// integers.
         bins: i32,
-        /// The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted.
-        /// Two zeros are every value of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1 for floats.
+        /// The bins divide [low, high) evenly; for floats the last takes `high` too. Other values are not counted. If
+        /// both are 0, the range is the whole of a type of up to 16 bits, 0 to `bins` for wider integers, and 0 to 1
+        /// for floats.
         low: f64,
         high: f64,
-        /// The bits that the data has, such as 12 in u16. The default range and bins then go with those. 0 is all of the type's.
+        /// The data's bit depth, such as 12 in u16, which sets the default range and bins. 0 means all of the type's
+        /// bits.
         bits: i32,
         /// Must be 0.
         reserved: Reserved,
@@ -34,8 +37,8 @@ options! {
 }
 
 operation! {
-    /// Counts values, as i64: bins, or channels x bins. By default an integer has a bin for each level, and a float 256
-    /// from 0 to 1.
+    /// Computes a histogram, as i64. Its shape is bins, or channels x bins. By default an integer has a bin for each
+    /// level, and a float 256 from 0 to 1.
     Histogram as keel_image_histogram { source: View, options: HistogramOptions }
     dotnet Thresholds by_hand;
     matlab keel.image.histogram;
@@ -62,7 +65,7 @@ impl Operation for Histogram {
         let source = Picture::new(self.source, "source")?;
         pixel::top_level("bits", self.options.bits, source.dtype())?;
         let (count, [low, high]) = self.bins();
-        ensure!((1..=MAX_BINS).contains(&count), InvalidArgument, "bins is {count}; it must be 1 to {MAX_BINS}");
+        check_count("bins", count, MAX_BINS)?;
         let is_range = low < high && low.is_finite() && high.is_finite();
         ensure!(is_range, InvalidArgument, "low is {low} and high is {high}; they must be finite, with low below high");
         ensure!(

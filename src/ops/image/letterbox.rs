@@ -13,9 +13,9 @@ const SOURCE: &str = cuda_source!("image.cuh", "sampling.cuh", "normalisation.cu
 choice! {
     /// How an image is fitted into a letterbox.
     Fit as keel_fit {
-        /// As large as fits with its proportions, in the middle.
+        /// The image is made as large as fits with its aspect ratio, and centred.
         Center = 0 as KEEL_FIT_CENTER,
-        /// The same, in the corner.
+        /// Like KEEL_FIT_CENTER, but the image lies in the top left corner.
         TopLeft = 1 as KEEL_FIT_TOP_LEFT,
         /// It fills the result, with no padding.
         Stretch = 2 as KEEL_FIT_STRETCH,
@@ -28,14 +28,14 @@ pub const KEEL_SWAP_RED_AND_BLUE: u32 = 1;
 options! {
     /// Plane p of the result is (value * scale - mean[p]) / deviation[p].
     LetterboxOptions as keel_letterbox_options {
-        /// f32 or f16. 0 is the destination's, or else f32.
+        /// The result's type, f32 or f16. With 0 it is the destination's, or else f32.
         dtype: Option<DType>,
         fit: Fit,
         interpolation: Interpolation,
         flags: u32,
         /// Must be 0.
         reserved: Reserved,
-        /// 0 is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
+        /// With 0 the scale is 1 over an integer type's largest value, such as 1 / 255 for u8, and 1 for floats.
         scale: f64,
         mean: [f64; 4],
         /// 0 means 1.
@@ -49,7 +49,8 @@ options! {
 
 operation! {
     /// Makes a neural network's input in one pass: resized, padded, normalised, and channels x height x width. The
-    /// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 is the destination's.
+    /// destination may be 1 x channels x height x width, as one image of a batch is. A size of 0 x 0 takes the
+    /// destination's size.
     Letterbox as keel_image_letterbox { source: View, width: i32, height: i32, options: LetterboxOptions }
     dotnet Geometry -> TResult;
     matlab keel.image.letterbox;

@@ -8,8 +8,8 @@ use super::weighing::Weighing;
 use super::weights::{self, Bell, MAX_LINE};
 use crate::ops::prelude::*;
 
-/// In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter.
-/// A convolution turns them half round.
+/// In keel_filter_options.flags: the weights apply as they are, as in OpenCV's filter2D and MATLAB's imfilter. Without
+/// it they are flipped in both directions, as a convolution does.
 pub const KEEL_CORRELATE: u32 = 1;
 
 options! {
@@ -17,12 +17,13 @@ options! {
         /// The default is KEEL_BORDER_REFLECT_101.
         border: BorderMode,
         border_value: f64,
-        /// The result's: a real type of up to 32 bits. 0 is the destination's, or else the source's (f32 for bool).
+        /// The result's type, which is real and has up to 32 bits. With 0 it is the destination's, or else the source's
+        /// (f32 for bool).
         dtype: Option<DType>,
         flags: u32,
         /// Multiplies each sum; 0 means 1.
         scale: f64,
-        /// Is added after that.
+        /// A number that is added to each sum after the scaling.
         offset: f64,
     }
     first_size 40;
@@ -34,9 +35,9 @@ operation! {
     /// side, as in OpenCV; sigma_y 0 takes sigma_x first.
     ///
     /// For every keel_image_* function, an image is height x width, or height x width x 1 to 4 channels, with any
-    /// strides: interleaved, planar, column-major, or a region of another. Its type is bool, or any integer or float; but
-    /// functions that weigh or interpolate pixels work in f32, and refuse types of 64 bits. A new result lies as its
-    /// source does. `destination` and `result` are as keel_copy's, but a destination must not overlap the source.
+    /// strides: interleaved, planar, column-major, or a region of another. Its type is bool, or any integer or float;
+    /// but functions that weigh or interpolate pixels work in f32, and refuse types of 64 bits. A new result has its
+    /// source's layout. `destination` and `result` are as keel_copy's, but a destination must not overlap the source.
     Gaussian as keel_image_gaussian { source: View, width: i32, height: i32, sigma_x: f64, sigma_y: f64, options: FilterOptions }
     dotnet Filters by_hand;
     matlab keel.image.gaussian;
@@ -45,7 +46,7 @@ operation! {
 }
 
 operation! {
-    /// The mean of a rectangle round each pixel, with sides up to 511.
+    /// Gives the mean of a rectangle round each pixel, with sides up to 511.
     BoxFilter as keel_image_box { source: View, width: i32, height: i32, options: FilterOptions }
     dotnet Filters.Box -> T, TResult;
     matlab keel.image.box;
@@ -54,8 +55,8 @@ operation! {
 }
 
 operation! {
-    /// Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8 and bool
-    /// give i16, unless size is 7, and all else f32.
+    /// Computes Sobel's derivative of order dx across and dy down, each 0 to 2; size is 3, 5 or 7. By default u8, i8
+    /// and bool give i16, unless size is 7, and all else f32.
     Sobel as keel_image_sobel { source: View, dx: i32, dy: i32, size: i32 = 3, options: FilterOptions }
     dotnet Filters -> TResult;
     matlab keel.image.sobel;
@@ -145,8 +146,8 @@ impl Operation for Gaussian {
 impl Operation for BoxFilter {
     fn describe(&self, destination: Option<&Layout>) -> Result<Layout> {
         let layout = self.options.describe(self.source, destination, pixel::type_of_sums)?;
-        weights::check_side("width", self.width, MAX_LINE)?;
-        weights::check_side("height", self.height, MAX_LINE).map(|_| layout)
+        check_count("width", self.width, MAX_LINE)?;
+        check_count("height", self.height, MAX_LINE).map(|_| layout)
     }
 
     fn lower(&self, steps: &mut Steps, result: View) -> Result {

@@ -11,7 +11,8 @@ const BY_BITS: &str = cuda_source!("image.cuh", "median_by_bits.cu");
 const MAX_SIZE: i32 = 31;
 
 operation! {
-    /// The median of a square whose side is odd, up to 31. The default border is KEEL_BORDER_REPLICATE.
+    /// Gives the median of a square window round each pixel. Its side is odd, up to 31. The default border is
+    /// KEEL_BORDER_REPLICATE.
     Median as keel_image_median { source: View, size: i32, options: BorderOptions }
     dotnet Filters -> T;
     matlab keel.image.median;

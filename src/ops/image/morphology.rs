@@ -6,7 +6,7 @@ use super::masks::{RowShapes, Runs};
 use super::picture::{Pair, Picture};
 use super::stencil::{NO_FIELDS, Stencil, Window};
 use super::untiled::{self, Fold};
-use super::weights::{self, MAX_LINE};
+use super::weights::MAX_LINE;
 use crate::ops::map::{Map, Value};
 use crate::ops::prelude::*;
 
@@ -22,9 +22,9 @@ const MAX_TILED_ROW_BYTES: usize = 192;
 const MAX_ONE_PASS_SIDES: usize = 6;
 
 operation! {
-    /// The least pixel under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell (width / 2, height / 2)
-    /// lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default what is outside the image
-    /// counts for nothing.
+    /// Erodes, which takes the minimum under a mask of `height` rows of `width` bytes, up to 127 a side, whose cell
+    /// (width / 2, height / 2) lies on the pixel. With no mask (NULL) it is a rectangle, up to 511 a side. By default,
+    /// pixels outside the image are ignored.
     Erode as keel_image_erode {
         source: View, mask: Option<Vec<u8>> [height <= 127, width <= 127], width: i32, height: i32, options: BorderOptions
     }
@@ -35,8 +35,8 @@ operation! {
 }
 
 operation! {
-    /// The greatest pixel under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV, the mask is not
-    /// turned round.
+    /// Dilates, which takes the maximum under a mask or a rectangle, which are as for keel_image_erode. As in OpenCV,
+    /// the mask is not flipped.
     Dilate as keel_image_dilate {
         source: View, mask: Option<Vec<u8>> [height <= 127, width <= 127], width: i32, height: i32, options: BorderOptions
     }
@@ -47,7 +47,7 @@ operation! {
 }
 
 operation! {
-    /// Erodes, then dilates: it removes small bright things.
+    /// Erodes and then dilates, which removes small bright features.
     Open as keel_image_open {
         source: View, mask: Option<Vec<u8>> [height <= 127, width <= 127], width: i32, height: i32, options: BorderOptions
     }
@@ -57,7 +57,7 @@ operation! {
 }
 
 operation! {
-    /// Dilates, then erodes: it fills small dark things.
+    /// Dilates and then erodes, which fills small dark features.
     Close as keel_image_close {
         source: View, mask: Option<Vec<u8>> [height <= 127, width <= 127], width: i32, height: i32, options: BorderOptions
     }
@@ -67,7 +67,7 @@ operation! {
 }
 
 operation! {
-    /// The image less its opening: the small bright things, on a flat background.
+    /// Subtracts the image's opening from it, which leaves the small bright features on a flat background.
     TopHat as keel_image_top_hat {
         source: View, mask: Option<Vec<u8>> [height <= 127, width <= 127], width: i32, height: i32, options: BorderOptions
     }
@@ -76,7 +76,7 @@ operation! {
 }
 
 operation! {
-    /// The image's closing less the image: the small dark things, made bright on a flat background.
+    /// Subtracts the image from its closing, which shows the small dark features as bright ones on a flat background.
     BlackHat as keel_image_black_hat {
         source: View, mask: Option<Vec<u8>> [height <= 127, width <= 127], width: i32, height: i32, options: BorderOptions
     }
@@ -91,7 +91,7 @@ enum Pass {
 }
 
 macro_rules! passes {
-    ($($operation:ident: $($pass:ident),+ $(=> $difference:literal)?;)+) => {$(
+    ($($operation:ident: $($pass:ident),+ $(=> $from:ident - $less:ident)?;)+) => {$(
         impl Operation for $operation {
             fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
                 let source = Picture::new(self.source, "source")?;
@@ -102,7 +102,7 @@ macro_rules! passes {
             fn lower(&self, steps: &mut Steps, result: View) -> Result {
                 let element = Element::new([self.width, self.height], self.mask.as_deref())?;
                 element.apply(steps, Picture::new(self.source, "source")?, &[$(Pass::$pass),+], self.options, result)
-                $(.and_then(|()| subtract(steps, self.source, $difference, result)))?
+                $(.and_then(|()| subtract(steps, self.source, [stringify!($from), stringify!($less)], result)))?
             }
         }
     )+};
@@ -113,16 +113,15 @@ passes! {
     Dilate: Dilate;
     Open: Erode, Dilate;
     Close: Dilate, Erode;
-    TopHat: Erode, Dilate => "source - filtered";
-    BlackHat: Dilate, Erode => "filtered - source";
+    TopHat: Erode, Dilate => source - filtered;
+    BlackHat: Dilate, Erode => filtered - source;
 }
 
 /// `result` holds the filtered image, and gets the difference, which saturates.
-fn subtract(steps: &mut Steps, source: View, difference: &str, result: View) -> Result {
-    let (a, b) = difference.split_once(" - ").expect("it is a difference");
+fn subtract(steps: &mut Steps, source: View, [a, b]: [&str; 2], result: View) -> Result {
     // An unsigned difference holds that of any two integers, if it is not negative.
     let expression = match source.dtype.class() {
-        Class::Float => difference.into(),
+        Class::Float => format!("{a} - {b}"),
         _ => format!("{a} > {b} ? (u64){a} - (u64){b} : 0"),
     };
     Map::new(&expression, &[("source", Value::Array(source)), ("filtered", Value::Array(result))], result.dtype)
@@ -138,7 +137,7 @@ struct Element<'a> {
 
 impl<'a> Element<'a> {
     fn new([width, height]: Pair<i32>, mask: Option<&'a [u8]>) -> Result<Self> {
-        let size = [weights::check_side("width", width, MAX_LINE)?, weights::check_side("height", height, MAX_LINE)?];
+        let size = [check_count("width", width, MAX_LINE)?, check_count("height", height, MAX_LINE)?];
         let has_any = mask.is_none_or(|mask| mask.iter().any(|cell| *cell != 0));
         ensure!(has_any, InvalidArgument, "mask is all zeros; set at least one cell, or give no mask for a rectangle");
         Ok(Self { size, cells: mask.filter(|mask| mask.contains(&0)) })

@@ -14,8 +14,8 @@ const THREADS: usize = 256;
 const PART_WORDS: usize = 4;
 
 operation! {
-    /// Otsu's level, as f64 on the device: with no axes, or one for each channel. Floats get 256 bins between their
-    /// finite extremes, and integers up to 65536.
+    /// Computes Otsu's level, as f64 on the device. The result has no axes, or an element for each channel. Floats get
+    /// 256 bins between their finite extremes, and integers up to 65536.
     OtsuLevel as keel_image_otsu_level { source: View }
     dotnet Thresholds -> double;
     matlab keel.image.otsu;

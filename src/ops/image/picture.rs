@@ -51,10 +51,10 @@ impl Parameter for Image<'_> {
     }
 }
 
-/// An image, or one with no address.
-pub struct OptionalImage(pub Option<Picture>);
+/// An image or a table, or else one with no address.
+pub struct OptionalImage<T = Picture>(pub Option<T>);
 
-impl Parameter for OptionalImage {
+impl<T: Parameter> Parameter for OptionalImage<T> {
     fn write(&self, to: &mut Arguments) {
         self.0.as_ref().map_or(&[0u64; 5] as &dyn Parameter, |image| image).write(to);
     }

@@ -1,8 +1,7 @@
 //! Non-maximum suppression of a detector's boxes.
 
-use super::picture::{Image, THREADS};
+use super::picture::{OptionalImage, THREADS};
 use super::table::{BOX_COLUMNS, Table};
-use crate::ops::lowering::Parameter;
 use crate::ops::map::{Map, Value};
 use crate::ops::prelude::*;
 use crate::ops::sort::Sorting;
@@ -46,8 +45,6 @@ impl Operation for SuppressBoxes {
     fn lower(&self, steps: &mut Steps, result: View) -> Result {
         let (boxes, classes) =
             (Table::read(steps, self.source)?, self.classes.map(|list| Table::read(steps, list)).transpose()?);
-        let classes = classes.as_ref().map(|table| Image { view: &table.0, is_transposed: false });
-        let classes: &dyn Parameter = classes.as_ref().map_or(&[0u64; 5], |image| image);
         let negatives = steps.run(&Map::new("-(f64)x", &[("x", Value::Array(self.scores))], DType::F64))?;
         let [keys, order] = Sorting::of_vector(steps, negatives)?.map(|view| view.pointer());
         let (kept, limits) = (
@@ -60,7 +57,7 @@ impl Operation for SuppressBoxes {
                 SOURCE,
                 "suppress_boxes",
                 grid([1, 1, 1], THREADS),
-                &[&boxes, classes, &keys, &order, &kept, &Table(result), &limits],
+                &[&boxes, &OptionalImage(classes), &keys, &order, &kept, &Table(result), &limits],
             )
         }
     }

@@ -53,7 +53,7 @@ impl Table {
 
     /// Of a result that has as many rows as the parameter `name` asks for.
     pub fn layout(name: &str, rows: i32, limit: usize, columns: usize) -> Result<Layout> {
-        ensure!((1..=limit as i32).contains(&rows), InvalidArgument, "{name} is {rows}; it must be 1 to {limit}");
+        check_count(name, rows, limit)?;
         Layout::dense(DType::F64, &[rows.into(), columns as i64], Order::RowMajor)
     }
 

@@ -15,15 +15,15 @@ const PREAMBLE: &str = include_str!("threshold.cuh");
 choice! {
     /// What a threshold makes of a pixel above the level, and of any other.
     ThresholdMode as keel_threshold_mode {
-        /// The maximum; 0.
+        /// A pixel above the level becomes the maximum, and any other becomes 0.
         Binary = 0 as KEEL_THRESHOLD_BINARY,
-        /// 0; the maximum.
+        /// A pixel above the level becomes 0, and any other becomes the maximum.
         BinaryInverse = 1 as KEEL_THRESHOLD_BINARY_INVERSE,
-        /// The level; itself.
+        /// A pixel above the level becomes the level, and any other is kept.
         Truncate = 2 as KEEL_THRESHOLD_TRUNCATE,
-        /// Itself; 0.
+        /// A pixel above the level is kept, and any other becomes 0.
         ToZero = 3 as KEEL_THRESHOLD_TO_ZERO,
-        /// 0; itself.
+        /// A pixel above the level becomes 0, and any other is kept.
         ToZeroInverse = 4 as KEEL_THRESHOLD_TO_ZERO_INVERSE,
     }
 }
@@ -31,9 +31,9 @@ choice! {
 choice! {
     /// How an adaptive threshold weighs a pixel's neighbours.
     AdaptiveMethod as keel_adaptive_method {
-        /// All alike.
+        /// All pixels of the window have the same weight.
         Mean = 0 as KEEL_ADAPTIVE_MEAN,
-        /// The near ones more.
+        /// The weights follow a Gaussian, so nearer pixels count for more.
         Gaussian = 1 as KEEL_ADAPTIVE_GAUSSIAN,
     }
 }
@@ -41,13 +41,14 @@ choice! {
 options! {
     ThresholdOptions as keel_threshold_options {
         mode: ThresholdMode,
-        /// 0 is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
+        /// With 0 the maximum is the largest value of an integer result, such as 255 for u8, and 1 for floats and bool.
         maximum: f64,
-        /// The result's: any real type. 0 is the destination's, or else the source's.
+        /// The result's type, which may be any real one. With 0 it is the destination's, or else the source's.
         dtype: Option<DType>,
         /// Must be 0.
         reserved: Reserved,
-        /// The bits that the result has, such as 12 in u16, which makes the default maximum 4095. 0 is all of the type's.
+        /// The result's bit depth. For example, 12 in u16 makes the default maximum 4095. 0 means all of the type's
+        /// bits.
         bits: i32,
         /// Must be 0.
         reserved_2: Reserved,

@@ -5,11 +5,6 @@ use crate::base::{Result, ensure};
 /// For the side of a separable window or a rectangle.
 pub const MAX_LINE: usize = 511;
 
-pub fn check_side(name: &str, side: i32, limit: usize) -> Result<usize> {
-    ensure!((1..=limit as i32).contains(&side), InvalidArgument, "{name} is {side}; it must be 1 to {limit}");
-    Ok(side as usize)
-}
-
 pub fn check_odd(name: impl std::fmt::Display, side: i32) -> Result<usize> {
     let is_good = (1..=MAX_LINE as i32).contains(&side) && side % 2 == 1;
     ensure!(is_good, InvalidArgument, "{name} is {side}; it must be odd, from 1 to {MAX_LINE}");

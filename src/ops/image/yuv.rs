@@ -7,7 +7,7 @@ use crate::ops::prelude::*;
 const SOURCE: &str = cuda_source!("image.cuh", "pixels.cuh", "yuv.cu");
 
 choice! {
-    /// How the bytes of a YUV image lie.
+    /// The order of the bytes in a YUV image.
     YuvPacking as keel_yuv_packing {
         /// 4:2:2, as Y U Y V. It is also known as YUY2 and YUV422_8.
         Yuyv = 1 as KEEL_YUYV,
@@ -15,7 +15,7 @@ choice! {
         Uyvy = 2 as KEEL_UYVY,
         /// 4:2:0: the rows of Y, and then half as many rows of U V.
         Nv12 = 3 as KEEL_NV12,
-        /// The same, with V U.
+        /// Like KEEL_NV12, but with V before U.
         Nv21 = 4 as KEEL_NV21,
     }
 }

@@ -37,6 +37,13 @@ macro_rules! choice {
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum $name { $($variant = $value),* }
+
+        impl $name {
+            #[allow(dead_code, reason = "only a choice that comes in a list of integers needs it")]
+            pub fn from_code(code: i32) -> Option<Self> {
+                [$(Self::$variant),*].into_iter().find(|choice| *choice as i32 == code)
+            }
+        }
     };
 }
 
@@ -48,6 +55,11 @@ pub struct Target;
 /// The type of a field of options that must be 0.
 #[derive(Clone, Copy)]
 pub struct Reserved;
+
+pub fn check_count(name: &str, count: i32, limit: usize) -> Result<usize> {
+    ensure!((1..=limit as i32).contains(&count), InvalidArgument, "{name} is {count}; it must be 1 to {limit}");
+    Ok(count as usize)
+}
 
 pub fn check_flags(flags: u32, known: u32) -> Result {
     ensure!(

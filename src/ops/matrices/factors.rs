@@ -40,17 +40,18 @@ operation! {
 }
 
 operation! {
-    /// The determinant of each square matrix.
+    /// Computes the determinant of each square matrix.
     Determinant as keel_determinant { source: View }
     dotnet Matrices -> T;
     example(matrices);
 }
 
 operation! {
-    /// The Cholesky factor of each Hermitian matrix: the lower one, which times its adjoint is the matrix, or that adjoint.
-    /// Only that side of the matrix is read. Without `status`, the call waits for the device, and fails if a matrix is not
-    /// positive definite. Otherwise that matrix's factor is NaN, and `status`, which has an i32 for each matrix, gets 0
-    /// or the order of the first leading minor that is not positive.
+    /// Computes the Cholesky factor of each Hermitian matrix. The lower factor L gives the matrix as L times its
+    /// adjoint, and the upper factor is that adjoint. Only the chosen triangle of the matrix is read. Without `status`,
+    /// the call waits for the device, and fails if a matrix is not positive definite. Otherwise that matrix's factor is
+    /// NaN, and `status`, which has an i32 for each matrix, gets 0 or the order of the first leading minor that is not
+    /// positive.
     Cholesky as keel_cholesky { source: View, side: TriangleSide, status: Option<View> = 0 }
     dotnet Matrices -> T;
     example(matrices, KEEL_TRIANGLE_UPPER, statuses);

@@ -40,9 +40,9 @@ options! {
 }
 
 operation! {
-    /// The product of each matrix of `source` with one of `other`, which has the same type: f32, f64 or complex.
-    /// Matrices lie along the last two axes, and the axes before those broadcast. A vector counts as a row on the left
-    /// and as a column on the right, and the result then lacks that axis.
+    /// Multiplies each matrix of `source` by one of `other`, which has the same type: f32, f64 or complex. Matrices lie
+    /// along the last two axes, and the axes before those broadcast. A vector counts as a row on the left and as a
+    /// column on the right, and the result then lacks that axis.
     Matmul as keel_matmul { source: View, other: View, options: MatmulOptions }
     dotnet Matrices -> T;
     example(matrices, matrices, other_form = KEEL_MATRIX_TRANSPOSED);

@@ -19,7 +19,7 @@ const PROBES: usize = 3;
 /// One thread takes too long over a longer row.
 const MAX_UNSLICED_COLUMNS: usize = 64;
 
-/// A solve's status: the matrix is so nearly singular that its result may not have one right digit.
+/// A solve's status: the matrix is so nearly singular that its result may have no correct digit.
 pub const KEEL_MATRIX_ILL_CONDITIONED: u32 = 1;
 /// A solve's status: the matrix is singular, or has an element that is not finite. Its result is NaN.
 pub const KEEL_MATRIX_SINGULAR: u32 = 2;
@@ -36,7 +36,7 @@ operation! {
 }
 
 operation! {
-    /// The inverse of each square matrix. `status` is as for keel_solve.
+    /// Computes the inverse of each square matrix. `status` is as for keel_solve.
     Inverse as keel_inverse { source: View, status: Option<View> = 0 }
     dotnet Matrices -> T;
     example(matrices, statuses);

@@ -10,8 +10,8 @@ use crate::ops::reduce::Reduce;
 use crate::ops::reduction::{KEEL_KEEP_AXES, ReduceOptions, Reduction};
 
 operation! {
-    /// The singular values of each matrix, falling. Here and for eigenvalues, a matrix gives NaN if it has an element that
-    /// is not finite, or if the method does not converge.
+    /// Computes the singular values of each matrix, in descending order. Here and for eigenvalues, a matrix gives NaN
+    /// if it has an element that is not finite, or if the method does not converge.
     SingularValues as keel_singular_values { source: View }
     dotnet Matrices -> Real;
     example(coordinates);
@@ -23,7 +23,7 @@ operation! {
     results keel_svd_arrays {
         /// Its columns are orthonormal.
         u,
-        /// Real, and falling.
+        /// They are real, and in descending order.
         values,
         /// Its rows are orthonormal.
         vh,
@@ -33,17 +33,18 @@ operation! {
 }
 
 operation! {
-    /// The real eigenvalues of each symmetric or Hermitian matrix, rising. Only its lower triangle is used.
+    /// Computes the real eigenvalues of each symmetric or Hermitian matrix, in ascending order. Only its lower triangle
+    /// is used.
     HermitianEigenvalues as keel_hermitian_eigenvalues { source: View }
     dotnet Matrices -> Real;
     example(matrices);
 }
 
 operation! {
-    /// The same with their eigenvectors.
+    /// Like keel_hermitian_eigenvalues, and gives the eigenvectors too.
     HermitianEigen as keel_hermitian_eigen { source: View }
     results keel_hermitian_eigen_arrays {
-        /// Real, and rising.
+        /// They are real, and in ascending order.
         values,
         /// Orthonormal columns, one for each value.
         vectors,
@@ -53,14 +54,14 @@ operation! {
 }
 
 operation! {
-    /// The complex eigenvalues of each square matrix, in no set order.
+    /// Computes the complex eigenvalues of each square matrix, in no set order.
     Eigenvalues as keel_eigenvalues { source: View }
     dotnet Matrices -> Complex;
     example(matrices);
 }
 
 operation! {
-    /// The same with their right eigenvectors.
+    /// Like keel_eigenvalues, and gives the right eigenvectors too.
     Eigen as keel_eigen { source: View }
     results keel_eigen_arrays {
         /// Complex. A real matrix's are real, or come in exactly conjugate pairs.

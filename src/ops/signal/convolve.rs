@@ -32,7 +32,7 @@ choice! {
 }
 
 choice! {
-    /// How a convolution is worked out.
+    /// How a convolution is computed.
     ConvolutionMethod as keel_convolution_method {
         /// By FFT where that is faster and its library is there, and otherwise directly.
         Automatic = 0 as KEEL_CONVOLVE_AUTOMATIC,

@@ -33,7 +33,8 @@ options! {
         /// Bit i transforms axis i. 0 transforms them all.
         axes: u32,
         scaling: FftScaling,
-        /// The result's type, which sets the precision. 0 is the destination's, or else as precise as the source needs.
+        /// The result's type, which sets the precision. With 0 it is the destination's type, or else as precise as the
+        /// source needs.
         dtype: Option<DType>,
         /// A real signal's spectrum is halved along the last of the axes for KEEL_ROW_MAJOR, and otherwise the first.
         order: Order,
@@ -47,7 +48,7 @@ options! {
 }
 
 operation! {
-    /// The discrete Fourier transform of an array of any type. The result is complex. It may work in place.
+    /// Computes the discrete Fourier transform of an array of any type. The result is complex. It may work in place.
     Fft as keel_fft { source: View, options: FftOptions }
     dotnet Signals -> Complex, TResult;
     example(gray);
@@ -61,8 +62,8 @@ operation! {
 }
 
 operation! {
-    /// The transform of a real array. Along one of its axes, only the first n / 2 + 1 of the n results are given, since
-    /// the rest are their conjugates.
+    /// Computes the discrete Fourier transform of a real array. Along one of its axes, only the first n / 2 + 1 of the
+    /// n results are given, since the rest are their conjugates.
     RealFft as keel_real_fft { source: View, options: FftOptions }
     dotnet Signals -> Complex, TResult;
     example(coordinates);

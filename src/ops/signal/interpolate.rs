@@ -17,7 +17,8 @@ options! {
         interpolation: Interpolation,
         /// The result at a point that is outside the grid, or NaN.
         outside: f64,
-        /// The result's type, to which it is rounded and saturated. 0 is the destination's, or f32 or f64 as the source needs.
+        /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else f32 or
+        /// f64 as the source needs.
         dtype: Option<DType>,
         reserved: Reserved,
     }
@@ -26,8 +27,8 @@ options! {
 
 operation! {
     /// Interpolates along the source's first one to three axes. `coordinates` is f32 or f64, and its first axis has a
-    /// position along each of those, counted in elements from 0. The result has the rest of its axes, and then the rest
-    /// of the source's.
+    /// position along each of those, counted in elements from 0. The result has the remaining axes of `coordinates`,
+    /// followed by the remaining axes of the source.
     Interpolate as keel_interpolate { source: View, coordinates: View, options: InterpolateOptions }
     dotnet Signals -> TResult;
     example(colour, points, interpolation = KEEL_INTERPOLATE_CUBIC);
@@ -40,7 +41,10 @@ impl Interpolate {
             Interpolation::Nearest => Ok(1),
             Interpolation::Linear => Ok(2),
             Interpolation::Cubic => Ok(4),
-            Interpolation::Area => Err(error!(Unsupported, "a point has no area; use nearest, linear or cubic")),
+            Interpolation::Area => Err(error!(
+                Unsupported,
+                "interpolation is area, which is only for resizing; use nearest, linear or cubic"
+            )),
         }
     }
 }

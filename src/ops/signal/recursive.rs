@@ -14,12 +14,13 @@ const THREADS: usize = 32;
 const MAX_ORDER: usize = 64;
 
 operation! {
-    /// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type; 0 is the
-    /// destination's, or f32 or f64 as the source needs.
+    /// Filters each line along `axis`, as SciPy's lfilter and MATLAB's filter do. `dtype` is the result's type. With 0
+    /// it is the destination's, or else f32 or f64 as the source needs.
     ///
-    /// `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is f64,
-    /// or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order, which is one
-    /// less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no state.
+    /// `state` may be 0. Otherwise it holds each line's delays, and is updated, so that the next call carries on. It is
+    /// f64, or complex f64 for a complex source. It has the source's shape, but along the axis the filter's order,
+    /// which is one less than the longer list of coefficients. The order is at most 64, but for an FIR filter with no
+    /// state.
     LinearFilter as keel_linear_filter {
         source: View,
         numerator: Vec<f64> [numerator_count <= 16383],

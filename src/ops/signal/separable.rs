@@ -23,7 +23,8 @@ options! {
         mode: PadMode,
         /// For KEEL_PAD_CONSTANT.
         value: f64,
-        /// The result's type, to which it is rounded and saturated. 0 is the destination's, or the source's.
+        /// The result's type, to which it is rounded and saturated. With 0 it is the destination's type, or else the
+        /// source's.
         dtype: Option<DType>,
         reserved: Reserved,
     }

@@ -104,7 +104,7 @@ impl Translation<'_, '_> {
             [] => Ok(None),
             [Meaning::Text(like), model] if like == "like" => self.type_of(model).map(Some),
             [Meaning::Text(class)] => {
-                class_named(class).map(Some).ok_or_else(|| self.mistake(format_args!("{class} is no numeric class")))
+                class_named(class).map(Some).ok_or_else(|| self.mistake(format_args!("{class} is not a numeric class")))
             }
             _ => Err(self.refusal(format_args!("{name} of more than one element"))),
         }

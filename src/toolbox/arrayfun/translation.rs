@@ -213,12 +213,12 @@ impl Translation<'_, '_> {
                 Captured::Handle { text, file, is_scoped: true } => {
                     let found = self.located(self.search.within(file, text))?;
                     let function =
-                        found.ok_or_else(|| self.refusal(format_args!("{text}, whose source is not to be found")))?;
+                        found.ok_or_else(|| self.refusal(format_args!("{text}, whose source cannot be found")))?;
                     let key = function.definition().is_nested.then(|| format!("{key}^"));
                     (function, key)
                 }
                 Captured::Handle { text, .. } => return self.call_public(text, given, wanted),
-                _ => return Err(self.refusal("a subscript of what is no array")),
+                _ => return Err(self.refusal("a subscript of something that is not an array")),
             },
             _ => return Err(self.refusal("a subscript of one element")),
         };
@@ -231,7 +231,7 @@ impl Translation<'_, '_> {
         }
         let function = self.located(self.search.public(name))?;
         let function = function.ok_or_else(|| {
-            self.refusal(format_args!("{name}, which is no element-wise function or variable that has a value"))
+            self.refusal(format_args!("{name}, which is neither an element-wise function nor a variable with a value"))
         })?;
         self.write_out(function, None, given, wanted)
     }

@@ -1,5 +1,5 @@
 function J = close(I, mask)
-    % keel.image.close  Dilates, then erodes, which fills small dark things.
+    % keel.image.close  Dilates, then erodes, which fills small dark features.
     %
     %   Example:
     %     BW = keel.Array(rand(48, 64) > 0.7);

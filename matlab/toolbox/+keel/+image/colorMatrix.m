@@ -1,6 +1,6 @@
 function J = colorMatrix(I, matrix, varargin)
     % keel.image.colorMatrix  Multiplies each pixel's column of channels by a matrix.
-    %   The matrix has a row for each channel of the result, and may have a last column of offsets. 'Class' is the result's.
+    %   The matrix has a row for each channel of the result, and may have a last column of offsets. 'Class' is the result's class.
     %
     %   Example:
     %     RGB = keel.Array(uint8(255 * rand(48, 64, 3)));

@@ -1,7 +1,7 @@
 function J = convertColor(I, from, to)
     % keel.image.convertColor  Converts between 'gray', 'rgb', 'bgr', 'rgba', 'bgra', 'hsv' and 'lab'.
     %   Gray is 0.299 R + 0.587 G + 0.114 B. A new alpha is opaque. HSV and Lab have OpenCV's ranges, so a hue is
-    %   in degrees for single, and in twos of them for uint8.
+    %   in degrees for single, and in units of 2 degrees for uint8.
     %
     %   Example:
     %     RGB = keel.Array(uint8(255 * rand(48, 64, 3)));

@@ -1,5 +1,5 @@
 function J = convertDepth(I, bits, result)
-    % keel.image.convertDepth  Scales data of so many BITS, in uint8 or uint16, so that its white is the result's.
+    % keel.image.convertDepth  Rescales uint8 or uint16 data that has BITS bits, so that white stays white.
     %   RESULT is a number of bits, which gives uint8 up to 8 and otherwise uint16, or 'single' or 'double'. It is 8 by default.
     %
     %   Example:

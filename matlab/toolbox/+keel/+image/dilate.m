@@ -1,6 +1,6 @@
 function J = dilate(I, mask)
-    % keel.image.dilate  The greatest pixel under a mask that is turned half round, as imdilate gives.
-    %   MASK is a matrix of zeros and ones, such as true(5). I may be logical. What is outside I counts for nothing.
+    % keel.image.dilate  Dilates, as imdilate does: it takes the maximum under the flipped mask.
+    %   MASK is a matrix of zeros and ones, such as true(5). I may be logical. Pixels outside I are ignored.
     %
     %   Example:
     %     BW = keel.Array(rand(48, 64) > 0.7);

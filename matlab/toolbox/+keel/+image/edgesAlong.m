@@ -5,7 +5,7 @@ function edges = edgesAlong(I, track, count, minContrast, varargin)
     %     'Pose'      with it, TRACK is in the part's coordinates
     %     'Polarity'  'any', 'rising' or 'falling'
     %     'Width'     the pixels that are averaged across the scan; 5 by default
-    %     'Sigma'     that of the Gaussian which smooths along it; 1 by default
+    %     'Sigma'     the deviation of the Gaussian that smooths along it; 1 by default
     %
     %   Example:
     %     I = keel.Array(uint8(255 * rand(48, 64)));

@@ -1,6 +1,6 @@
 function J = erode(I, mask)
-    % keel.image.erode  The least pixel under a mask, as imerode gives.
-    %   MASK is a matrix of zeros and ones, such as true(5). I may be logical. What is outside I counts for nothing.
+    % keel.image.erode  Erodes, as imerode does: it takes the minimum under the mask.
+    %   MASK is a matrix of zeros and ones, such as true(5). I may be logical. Pixels outside I are ignored.
     %
     %   Example:
     %     BW = keel.Array(rand(48, 64) > 0.7);

@@ -2,11 +2,11 @@ function J = filter(I, weights, varargin)
     % keel.image.filter  Filters with a matrix of weights, as imfilter does.
     %   J = keel.image.filter(I, H) correlates each channel of I with H, which may have up to 961 weights. Options:
     %     'Padding'   'replicate', 'symmetric', 'reflect' (which does not repeat the edge), or a number
-    %     'Class'     the result's: 'uint8', 'uint16', 'int16' or 'single'; by default that of I
-    %     'Convolve'  true turns H half round first
+    %     'Class'     the result's class: 'uint8', 'uint16', 'int16' or 'single'; by default that of I
+    %     'Convolve'  true flips H first, as a convolution does
     %
-    %   Every keel.image function takes a keel.Array or a host array, of height x width, or height x width x 3 or 4, in
-    %   uint8, uint16 or single. The result is a keel.Array.
+    %   Every keel.image function takes a keel.Array or a host array, of height x width, or height x width x 1 to 4, in
+    %   any real class that the operation suits. The result is a keel.Array.
     %
     %   Example:
     %     I = keel.Array(uint8(255 * rand(48, 64)));

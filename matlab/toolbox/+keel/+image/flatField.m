@@ -1,7 +1,7 @@
 function J = flatField(I, dark, flat, varargin)
     % keel.image.flatField  Corrects a sensor's offsets and uneven light.
     %   J = keel.image.flatField(I, DARK, FLAT) is (I - DARK) * gain ./ (FLAT - DARK), and 0 where FLAT is not above DARK.
-    %   Either field may be []. 'Gain' is by default the mean of FLAT - DARK. 'Class' is the result's.
+    %   Either field may be []. 'Gain' is by default the mean of FLAT - DARK. 'Class' is the result's class.
     %
     %   Example:
     %     I = keel.Array(uint8(255 * rand(48, 64)));

@@ -2,7 +2,7 @@ function poses = locate(I, pattern, varargin)
     % keel.image.locate  Finds a pattern at any rotation, whatever the light.
     %   Each row of POSES is [X Y ANGLE SCORE], from the best, or NaN if nothing more is found. X and Y are those of the
     %   pattern's centre, which is the origin of the part's coordinates. ANGLE is in radians, clockwise on the screen. Options:
-    %     'Count'        the rows of POSES; 1 by default
+    %     'Count'        the number of rows in POSES; 1 by default
     %     'Mask'         only its nonzero pixels of the pattern count
     %     'MinScore'     0.5 by default
     %     'MinDistance'  between two results; by default half of the pattern's shorter side

@@ -13,7 +13,7 @@ function [table, L, count] = measureRegions(BW, varargin)
     %     'Pose'          with it, centroids and orientations are in the part's coordinates
     %     'IsLabels'      whether BW holds labels; by default, only if it is int32
     %     'Connectivity'  8 or 4
-    %     'Rows'          those of TABLE; 4096 by default
+    %     'Rows'          the number of rows in TABLE; 4096 by default
     %
     %   Example:
     %     I = keel.Array(uint8(255 * rand(48, 64)));

@@ -1,5 +1,5 @@
 function J = open(I, mask)
-    % keel.image.open  Erodes, then dilates, which removes small bright things.
+    % keel.image.open  Erodes, then dilates, which removes small bright features.
     %
     %   Example:
     %     BW = keel.Array(rand(48, 64) > 0.7);

@@ -1,5 +1,5 @@
 function pose = phaseCorrelate(I, reference)
-    % keel.image.phaseCorrelate  How far an image's contents lie from a reference's, as the pose [X Y 0 SCORE].
+    % keel.image.phaseCorrelate  Measures an image's shift from a reference, as the pose [X Y 0 SCORE].
     %   keel.image.align(I, POSE, [1 1], size(I)) then lies on the reference.
     %
     %   Example:

@@ -1,6 +1,6 @@
 function levels = project(I, track, varargin)
     % keel.image.project  The profile along the line [X0 Y0 X1 Y1], as a column with a sample for each pixel.
-    %   'Width' is how many pixels are averaged across the line, and is 1 by default. With a 'Pose', the line is the part's.
+    %   'Width' is how many pixels are averaged across the line, and is 1 by default. With a 'Pose', the line is in the part's coordinates.
     %
     %   Example:
     %     I = keel.Array(uint8(255 * rand(48, 64)));

@@ -1,5 +1,5 @@
 function J = remap(I, X, Y, varargin)
-    % keel.image.remap  Samples an image at any places, as interp2(I, X, Y) does.
+    % keel.image.remap  Samples an image at any positions, as interp2(I, X, Y) does.
     %   X and Y are matrices of the result's size. 'Method' and 'Padding' are as for keel.image.warp.
     %
     %   Example:

@@ -359,7 +359,9 @@ impl Solver {
                     );
                     call!(driver, cuStreamSynchronize(stream)).and(outcome)
                 }
-                Task::SolveUpper { .. } | Task::JacobiSvd { .. } => unreachable!("they are not done one by one here"),
+                Task::SolveUpper { .. } | Task::JacobiSvd { .. } => {
+                    unreachable!("this routine does not take its matrices one at a time")
+                }
             }
         }
     }

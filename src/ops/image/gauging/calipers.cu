@@ -26,10 +26,7 @@ template <class T, class F> INLINE float mean_across(const Image &image, int wid
         const Vector p = point_at(i - (width - 1) / 2.0);
         if (!(p.x > -ROUNDING && p.y > -ROUNDING && p.x < image.width - 1 + ROUNDING && p.y < image.height - 1 + ROUNDING)) return not_found();
         const int left = p.x, top = p.y;
-        const float s = p.x - left, t = p.y - top;
-        const auto at = [&](int dx, int dy) { return widen(image.at<T>(min(left + dx, image.width - 1), min(top + dy, image.height - 1), 0)); };
-        const auto row = [&](int dy) { return at(0, dy) + s * (at(1, dy) - at(0, dy)); };
-        sum += row(0) + t * (row(1) - row(0));
+        sum += bilinear<T>(image, left, top, p.x - left, p.y - top);
     }
     return sum / width;
 }
@@ -74,14 +71,14 @@ template <class T> __global__ void __launch_bounds__(THREADS) find_edges(PARAMET
     }
     __syncthreads();
 
-    // The slope is nearly a Gaussian at an edge, so a parabola through its logarithms finds the top.
+    // The slope is nearly a Gaussian at an edge.
     f64 position, contrast;
     const auto is_edge = [&](int i) {
         if (i < 1 || i + 1 >= scan.samples) return false;
         const float own = slopes[i], before = slopes[i - 1] / own, after = slopes[i + 1] / own;
         if (!(before < 1 && after <= 1) || own * scan.polarity < 0) return false;
-        const float a = logf(fmaxf(before, 1e-3f)), b = logf(fmaxf(after, 1e-3f)), fraction = (a - b) / (2 * (a + b));
-        position = position_of(i + (f64)fraction), contrast = own * expf((b - a) * fraction / 4);
+        const GaussianPeak peak(before, after);
+        position = position_of(i + (f64)peak.offset), contrast = own * peak.height;
         return fabs(contrast) >= scan.min_contrast && position >= scan.start && position < scan.end;
     };
     const auto put = [&](int row) { edges.put(row, point_at(position, 0).x, point_at(position, 0).y, contrast, position); };

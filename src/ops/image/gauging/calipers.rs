@@ -5,14 +5,15 @@ use crate::ops::image::table::{Pose, Table, check_finite};
 use crate::ops::lowering::{Arguments, Parameter};
 use crate::ops::prelude::*;
 
-const SOURCE: &str = cuda_source!("../image.cuh", "../table.cuh", "../pose.cuh", "../../scan.cuh", "calipers.cu");
+const SOURCE: &str =
+    cuda_source!("../image.cuh", "../table.cuh", "../pose.cuh", "../subpixel.cuh", "../../scan.cuh", "calipers.cu");
 /// As in calipers.cu.
 const THREADS: usize = 128;
 const SAMPLES_IN_A_PIXEL: f64 = 2.0;
 const ALL_EDGES: i32 = 3;
 
 const MAX_LENGTH: f64 = 1e6;
-const MAX_WIDTH: i32 = 4096;
+const MAX_WIDTH: usize = 4096;
 const MAX_COUNT: usize = 1 << 16;
 const MAX_SAMPLES: f64 = (1u64 << 30) as f64;
 const DEFAULT_WIDTH: i32 = 5;
@@ -44,20 +45,21 @@ choice! {
 options! {
     CaliperOptions as keel_caliper_options {
         polarity: Polarity,
-        /// It plays no part along a path.
+        /// The calipers that run along a path ignore it.
         choice: EdgeChoice,
-        /// The pixels that are averaged across the scan. 0 means 5.
+        /// The number of pixels that are averaged across the scan. 0 means 5.
         width: i32,
-        /// That of the Gaussian which smooths along the scan, from 0.5 to 64 pixels. 0 means 1.
+        /// The standard deviation of the Gaussian that smooths along the scan, from 0.5 to 64 pixels. 0 means 1.
         sigma: f64,
     }
     first_size 24;
 }
 
 operation! {
-    /// The first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64 table of x, y,
-    /// the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond the last edge are NaN.
-    /// With a `pose` the line is in the part's coordinates. The results are always in the frame's.
+    /// Finds the first `count` edges that the line from (x0, y0) to (x1, y1) crosses, in order. The result is an f64
+    /// table of x, y, the contrast, which is negative for a falling edge, and the distance along the line. Rows beyond
+    /// the last edge are NaN. With a `pose` the line is in the part's coordinates. The results are always in the
+    /// frame's.
     EdgesAlongLine as keel_image_edges_along_line {
         source: View, x0: f64, y0: f64, x1: f64, y1: f64, count: i32, min_contrast: f64, pose: Option<View> = 0, options: CaliperOptions
     }
@@ -67,8 +69,8 @@ operation! {
 }
 
 operation! {
-    /// The same as keel_image_edges_along_line, along an arc round (x, y). It begins at the angle `start` and turns through
-    /// `sweep`, in radians from x towards y.
+    /// Like keel_image_edges_along_line, but along an arc round (x, y). It begins at the angle `start` and turns
+    /// through `sweep`, in radians from x towards y.
     EdgesAlongArc as keel_image_edges_along_arc {
         source: View, x: f64, y: f64, radius: f64, start: f64, sweep: f64, count: i32, min_contrast: f64, pose: Option<View> = 0, options: CaliperOptions
     }
@@ -90,7 +92,7 @@ operation! {
 }
 
 operation! {
-    /// The same as keel_image_edges_across_line, for an edge that runs near an arc. Each caliper scans outwards.
+    /// Like keel_image_edges_across_line, for an edge that runs near an arc. Each caliper scans outwards.
     EdgesAcrossArc as keel_image_edges_across_arc {
         source: View, x: f64, y: f64, radius: f64, start: f64, sweep: f64, count: i32, reach: f64, min_contrast: f64, pose: Option<View> = 0,
         options: CaliperOptions
@@ -101,8 +103,8 @@ operation! {
 }
 
 operation! {
-    /// The profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from its start.
-    /// Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
+    /// Gives the profile along the line from (x0, y0) to (x1, y1), as f32: a sample for each pixel of its length, from
+    /// its start. Each is the mean of `width` pixels across the line, or NaN if one of those is outside the image.
     Project as keel_image_project { source: View, x0: f64, y0: f64, x1: f64, y1: f64, width: i32 = 1, pose: Option<View> = 0 }
     dotnet Gauging -> float;
     matlab keel.image.project;
@@ -170,7 +172,7 @@ impl Parameter for PlacedPath {
 
 fn check_image(source: View, pose: Option<View>, width: i32) -> Result<Picture> {
     let source = Picture::for_arithmetic(source, "source")?.with_one_channel("source")?;
-    ensure!((1..=MAX_WIDTH).contains(&width), InvalidArgument, "width is {width}; it must be 1 to {MAX_WIDTH}");
+    check_count("width", width, MAX_WIDTH)?;
     Pose::check(pose).map(|()| source.upright())
 }
 

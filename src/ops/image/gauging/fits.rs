@@ -18,8 +18,8 @@ operation! {
 }
 
 operation! {
-    /// The same as keel_fit_line, for a circle. The first three numbers are its centre and its radius. They are NaN without
-    /// three points that are not on one line.
+    /// Like keel_fit_line, but fits a circle. The first three numbers are its centre and its radius. They are NaN
+    /// without three points that are not on one line.
     FitCircle as keel_fit_circle { source: View, tolerance: f64 = 1 }
     dotnet Gauging -> double;
     matlab keel.image.fitCircle;

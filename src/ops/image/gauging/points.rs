@@ -7,8 +7,8 @@ use crate::ops::prelude::*;
 const SOURCE: &str = cuda_source!("../image.cuh", "../table.cuh", "../pose.cuh", "points.cu");
 
 operation! {
-    /// Takes the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an f64 table
-    /// of two columns.
+    /// Transforms the x and y that begin each row of a table from a part's coordinates to the frame's. The result is an
+    /// f64 table of two columns.
     PointsToFrame as keel_points_to_frame { source: View, pose: View }
     dotnet Gauging -> double;
     matlab keel.image.toFrame;

@@ -14,8 +14,8 @@ const SOURCE: &str =
 
 operation! {
     /// Cuts an upright view of a part out of the frame. The result's first pixel is at (left, top) of the part's
-    /// coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 is the destination's, or
-    /// else the source's.
+    /// coordinates. If the pose is NaN, all of the result is the border's value. A size of 0 x 0 takes the
+    /// destination's size, or else the source's.
     Align as keel_image_align {
         source: View, pose: View, left: f64 = 0, top: f64 = 0, width: i32 = 0, height: i32 = 0, options: WarpOptions
     }
@@ -36,9 +36,10 @@ operation! {
 }
 
 operation! {
-    /// Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x towards
-    /// y. Its rows go from `first_radius` to `last_radius`, both included. With a `pose`, the centre and the angles are the
-    /// part's. A size of 0 x 0 is the destination's, or else about a sample for each pixel.
+    /// Unwraps a ring round (x, y). Column i of the result is at the angle start + sweep * i / width, in radians from x
+    /// towards y. Its rows go from `first_radius` to `last_radius`, both included. With a `pose`, the centre and the
+    /// angles are the part's. A size of 0 x 0 takes the destination's size, or else gives about one sample for each
+    /// pixel.
     UnwrapPolar as keel_image_unwrap_polar {
         source: View, x: f64, y: f64, first_radius: f64, last_radius: f64, start: f64, sweep: f64, width: i32 = 0, height: i32 = 0,
         pose: Option<View> = 0, options: WarpOptions
@@ -49,8 +50,9 @@ operation! {
 }
 
 operation! {
-    /// Removes a lens's distortion. `camera` and the 4, 5, 8, 12 or 14 `coefficients` are those of OpenCV's calibration.
-    /// `new_camera` is the result's matrix, which is often the same. A size of 0 x 0 is the destination's, or else the source's.
+    /// Removes a lens's distortion. `camera` and the 4, 5, 8, 12 or 14 `coefficients` are those of OpenCV's
+    /// calibration. `new_camera` is the result's matrix, which is often the same. A size of 0 x 0 takes the
+    /// destination's size, or else the source's.
     Undistort as keel_image_undistort {
         source: View, camera: Vec<f64> [3, 3], coefficients: Vec<f64> [count <= 14], count: i32, new_camera: Vec<f64> [3, 3],
         width: i32 = 0, height: i32 = 0, options: WarpOptions

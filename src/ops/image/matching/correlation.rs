@@ -12,10 +12,10 @@ const MAX_PATTERN_SIDE: usize = 65_535;
 const MIN_BAND: usize = 16;
 
 operation! {
-    /// The correlation coefficient of `pattern` with each window of the source that has its size, from -1 to 1. Result
-    /// (x, y) is for the window whose first pixel is there, as in OpenCV's TM_CCOEFF_NORMED. Only the nonzero pixels of
-    /// `mask`, which has the pattern's size, count. A flat window or pattern gives 0. The result is f32, or f64 for a
-    /// source of 64 bits.
+    /// Computes the correlation coefficient, from -1 to 1, of `pattern` with each window of the source that has its
+    /// size. Result (x, y) is for the window whose first pixel is there, as in OpenCV's TM_CCOEFF_NORMED. Only the
+    /// nonzero pixels of `mask`, which has the pattern's size, count. A flat window or pattern gives 0. The result is
+    /// f32, or f64 for a source of 64 bits.
     MatchTemplate as keel_image_match_template { source: View, pattern: View, mask: Option<View> = 0 }
     dotnet Matching by_hand;
     matlab keel.image.matchTemplate;

@@ -9,8 +9,10 @@ use smallvec::{SmallVec, smallvec};
 use std::f64::consts::{PI, TAU};
 
 const PYRAMID: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../table.cuh", "pyramid.cu");
-const SEARCH: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../table.cuh", "../../scan.cuh", "search.cu");
-const REFINE: &str = cuda_source!("../image.cuh", "../table.cuh", "../pose.cuh", "../solve3.cuh", "refine.cu");
+const SEARCH: &str =
+    cuda_source!("../image.cuh", "../pixels.cuh", "../table.cuh", "../../scan.cuh", "sobel.cuh", "search.cu");
+const REFINE: &str =
+    cuda_source!("../image.cuh", "../table.cuh", "../pose.cuh", "../solve3.cuh", "../subpixel.cuh", "refine.cu");
 /// As in search.cu and refine.cu.
 const POINTS: usize = 128;
 const MAX_CELLS: usize = 512;
@@ -34,14 +36,15 @@ const LENIENCE: f64 = 0.6;
 
 options! {
     LocateOptions as keel_locate_options {
-        /// The levels of the pyramid, counting the image itself. 0 suits the pattern's size. Use fewer for a pattern whose
-        /// detail is all fine. Each one fewer takes about eight times as long to search.
+        /// The number of levels in the pyramid, counting the image itself. With 0, Keel chooses it from the pattern's
+        /// size. Use fewer for a pattern whose detail is all fine. Each one fewer takes about eight times as long to
+        /// search.
         levels: i32,
         /// The least score that counts as found, up to 1. 0 means 0.5.
         min_score: f64,
-        /// The least distance between two results. 0 is half of the pattern's shorter side.
+        /// The least distance between two results. 0 means half of the pattern's shorter side.
         min_distance: f64,
-        /// The angles to try, in radians. Two zeros try them all.
+        /// The range of angles to try, in radians. If both ends are 0, every angle is tried.
         min_angle: f64,
         max_angle: f64,
     }

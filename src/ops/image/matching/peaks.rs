@@ -6,14 +6,14 @@ use crate::ops::prelude::*;
 use crate::ops::sort::Sorting;
 
 const SOURCE: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../table.cuh", "peaks.cu");
-const MAX_RADIUS: i32 = 1024;
+const MAX_RADIUS: usize = 1024;
 /// One thread reads a whole cell.
 const MAX_CELL_SIDE: usize = 16;
 
 operation! {
-    /// The `count` highest peaks, as an f64 table of x, y and the pixel's value, from the highest. A peak is at least
-    /// `min_score`, and is the greatest pixel within `radius` across and down, or the first of several. Its place is given to
-    /// a fraction of a pixel. Rows beyond the last peak are NaN.
+    /// Finds the `count` highest peaks, and gives an f64 table of x, y and the pixel's value, from the highest. A peak
+    /// is at least `min_score`, and is the greatest pixel within `radius` across and down, or the first of several. Its
+    /// position is given to a fraction of a pixel. Rows beyond the last peak are NaN.
     FindPeaks as keel_image_find_peaks { source: View, count: i32, radius: i32, min_score: f64 }
     dotnet Matching -> double;
     matlab keel.image.findPeaks;
@@ -24,11 +24,7 @@ impl Operation for FindPeaks {
     fn describe(&self, _: Option<&Layout>) -> Result<Layout> {
         let Self { source, count, radius, min_score } = *self;
         Picture::gray(source, "source")?;
-        ensure!(
-            (1..=MAX_RADIUS).contains(&radius),
-            InvalidArgument,
-            "radius is {radius}; it must be 1 to {MAX_RADIUS}"
-        );
+        check_count("radius", radius, MAX_RADIUS)?;
         ensure!(!min_score.is_nan(), InvalidArgument, "min_score is NaN; it must be a number");
         Table::layout("count", count, MAX_ROWS, 3)
     }

@@ -33,9 +33,9 @@ __global__ void read_shift(PARAMETER Image surface, const i64 *position, PARAMET
     if (!(top > 0)) return result.clear(0);
     f64 score = top;
     const auto shift = [&](int whole, int length, f64 before, f64 after) {
-        const f64 a = log(fmax(before / top, 1e-3)), b = log(fmax(after / top, 1e-3)), fraction = a + b < 0 ? (a - b) / (2 * (a + b)) : 0;
-        score *= exp((b - a) * fraction / 4);
-        return (2 * whole > length ? whole - length : whole) + fraction;
+        const GaussianPeak peak(before / top, after / top);
+        score *= peak.height;
+        return (2 * whole > length ? whole - length : whole) + (f64)peak.offset;
     };
     const f64 dx = shift(x, surface.width, at(-1, 0), at(1, 0)), dy = shift(y, surface.height, at(0, -1), at(0, 1));
     result.put(0, dx, dy, 0, fmin(score, 1.0));

@@ -9,16 +9,16 @@ use crate::ops::reduction::{KEEL_SKIP_NAN, ReduceOptions, Reduction};
 use crate::ops::signal::fft::{FftOptions, FftScaling, Transform};
 use std::f64::consts::PI;
 
-const SOURCE: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../table.cuh", "phase.cu");
+const SOURCE: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../table.cuh", "../subpixel.cuh", "phase.cu");
 /// The standard deviation of the peak, in pixels.
 const PEAK_WIDTH: f64 = 1.5;
 const DECAY: f64 = 2.0 * PI * PI * PEAK_WIDTH * PEAK_WIDTH;
 const MIN_SIDE: usize = 8;
 
 operation! {
-    /// How far the source's contents lie from those of `reference`, which has its size, to a fraction of a pixel. The result
-    /// is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is NaN if either image is flat. On a
-    /// GPU this needs cuFFT.
+    /// Measures the shift of the source's contents from those of `reference`, to a fraction of a pixel. The two images
+    /// have the same size. The result is a pose: four f64 that are x, y, an angle of 0, and a score from 0 to 1. It is
+    /// NaN if either image is flat. On a GPU this needs cuFFT.
     PhaseCorrelate as keel_image_phase_correlate { source: View, reference: View }
     dotnet Matching -> double;
     matlab keel.image.phaseCorrelate;

@@ -58,15 +58,13 @@ template <class T> __global__ void __launch_bounds__(THREADS) refine_candidates(
     float x = on_level(0) - whole_x, y = on_level(1) - whole_y, angle = candidates.at(blockIdx.x, 2), score = 0;
 
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        const float sine = sinf(angle), cosine = cosf(angle);
-        bool is_outside;
-        const auto sample = [&](float u, float v) {
+        const float sine = sinf(angle), cosine = cosf(angle), per_radius = 1 / level.radius;
+        bool is_outside = false;
+        const auto sample = [&](float u, float v, bool counts) {
             const float across = x + cosine * u - sine * v, down = y + sine * u + cosine * v, s = across - floorf(across), t = down - floorf(down);
             const int left = whole_x + (int)floorf(across), top = whole_y + (int)floorf(down);
-            is_outside |= left < -1 || top < -1 || left >= frame.width || top >= frame.height;
-            const auto at = [&](int dx, int dy) { return widen(frame.at<T>(min(max(left + dx, 0), frame.width - 1), min(max(top + dy, 0), frame.height - 1), 0)); };
-            const auto row = [&](int dy) { return at(0, dy) + s * (at(1, dy) - at(0, dy)); };
-            return row(0) + t * (row(1) - row(0));
+            is_outside |= counts & ((u32)(left + 1) > frame.width | (u32)(top + 1) > frame.height);
+            return bilinear<T>(frame, left, top, s, t);
         };
 
         float totals[TOTALS] = {};
@@ -75,16 +73,19 @@ template <class T> __global__ void __launch_bounds__(THREADS) refine_candidates(
             const int right = min(left + side, pattern.width - 1), bottom = number < level.across * level.down ? min(top + side, pattern.height - 1) : 0;
             // Both images are taken from their values at the patch's corner, which keeps the sums of squares small.
             const float corner = top < bottom ? pattern.at<float>(left, top, 0) : 0, pattern_base = isfinite(corner) ? corner : 0;
-            const float frame_base = sample(left - level.centre_x, top - level.centre_y);
+            const float frame_base = sample(left - level.centre_x, top - level.centre_y, false);
             Products patch = {};
             is_outside = false;
+            // No branch parts one pixel's reads from the next one's, so several are in flight at once.
+            for (int px = left + threadIdx.x % TEAM; px < right; px += TEAM)
 #pragma unroll 4
-            for (int py = top; py < bottom; py++)
-                for (int px = left + threadIdx.x % TEAM; px < right; px += TEAM) {
+                for (int py = top; py < bottom; py++) {
                     const auto at = [&](int dx, int dy) { return pattern.at<float>(px + dx, py + dy, 0); };
                     const float u = px - level.centre_x, v = py - level.centre_y, gx = (at(1, 0) - at(-1, 0)) / 2, gy = (at(0, 1) - at(0, -1)) / 2;
-                    if (!isfinite(at(0, 0) + gx + gy)) continue;
-                    const float terms[] = {1, at(0, 0) - pattern_base, sample(u, v) - frame_base, gx, gy, (u * gy - v * gx) / level.radius};
+                    const bool counts = isfinite(at(0, 0) + gx + gy);
+                    float terms[] = {1, at(0, 0) - pattern_base, sample(u, v, counts) - frame_base, gx, gy, (u * gy - v * gx) * per_radius};
+#pragma unroll
+                    for (float &term : terms) term = counts ? term : 0;
                     patch.each([&](float &sum, int a, int b) { sum += terms[a] * terms[b]; });
                 }
             patch.each([](float &sum, int, int) {

@@ -12,16 +12,16 @@ const MAX_SHORT_HEIGHT: usize = 30_000;
 const BLOCKS_FOR_LONG_ROWS: usize = 1024;
 
 operation! {
-    /// Each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding, and infinite
-    /// if the mask has no zero.
+    /// Computes each pixel's Euclidean distance to the nearest zero of a mask, as f32. It is exact but for rounding,
+    /// and infinite if the mask has no zero.
     DistanceTransform as keel_image_distance_transform { source: View }
     dotnet Regions -> float;
     example(mask);
 }
 
 operation! {
-    /// For each pixel, where the nearest zero of a mask is, as the i32 y * width + x. Of several that are equally near it
-    /// gives one, and with none it gives -1.
+    /// Gives each pixel the position of the nearest zero of a mask, as the i32 y * width + x. If several are equally
+    /// near, it gives one of them. If the mask has no zero, it gives -1.
     NearestZero as keel_image_nearest_zero { source: View }
     dotnet Regions -> int;
     example(mask);

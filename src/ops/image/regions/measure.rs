@@ -1,6 +1,7 @@
 //! Selecting and measuring the regions of a mask or a label image.
 
 use super::tallies::Regions;
+use crate::base::error;
 use crate::ops::accumulate::Accumulate;
 use crate::ops::image::components::{ComponentOptions, Components, KEEL_NO_BLOBS, table_rows};
 use crate::ops::image::forest::check_connectivity;
@@ -28,7 +29,7 @@ pub const KEEL_REGION_COLUMNS: u32 = 21;
 choice! {
     /// A measure of a region. Its value is its column in the table. Lengths are in pixels.
     RegionMeasure as keel_region_measure {
-        /// In a list of limits, a place that is not used.
+        /// Marks an unused entry in a list of limits.
         None = 0 as KEEL_REGION_NONE,
         /// How many pixels it has.
         Area = 1 as KEEL_REGION_AREA,
@@ -36,9 +37,9 @@ choice! {
         Left = 2 as KEEL_REGION_LEFT,
         /// Its first row.
         Top = 3 as KEEL_REGION_TOP,
-        /// That of its box.
+        /// The width of its bounding box.
         Width = 4 as KEEL_REGION_WIDTH,
-        /// That of its box.
+        /// The height of its bounding box.
         Height = 5 as KEEL_REGION_HEIGHT,
         /// The mean of its pixels' x.
         CentroidX = 6 as KEEL_REGION_CENTROID_X,
@@ -50,7 +51,7 @@ choice! {
         MinorAxis = 9 as KEEL_REGION_MINOR_AXIS,
         /// The angle of the major axis, in radians from x towards y, above -pi / 2 and up to pi / 2.
         Orientation = 10 as KEEL_REGION_ORIENTATION,
-        /// That of the ellipse: 0 for a circle, and 1 for a line.
+        /// The eccentricity of that ellipse: 0 for a circle, and 1 for a line.
         Eccentricity = 11 as KEEL_REGION_ECCENTRICITY,
         /// The length of its outline and those of its holes, by Crofton's formula in four directions.
         Perimeter = 12 as KEEL_REGION_PERIMETER,
@@ -58,17 +59,18 @@ choice! {
         Circularity = 13 as KEEL_REGION_CIRCULARITY,
         /// How many holes it has. Another region inside it counts as one.
         Holes = 14 as KEEL_REGION_HOLES,
-        /// That of the intensity.
+        /// Its mean intensity.
         Mean = 15 as KEEL_REGION_MEAN,
         /// The intensity's standard deviation, which divides by the area.
         Deviation = 16 as KEEL_REGION_DEVIATION,
-        /// That of the intensity.
+        /// Its least intensity.
         Minimum = 17 as KEEL_REGION_MINIMUM,
-        /// That of the intensity.
+        /// Its greatest intensity.
         Maximum = 18 as KEEL_REGION_MAXIMUM,
-        /// That of a disc with its area.
+        /// The diameter of a disc that has its area.
         Diameter = 19 as KEEL_REGION_DIAMETER,
-        /// The pixels between its box and the nearest edge of the image. At least 1 leaves out what touches the border.
+        /// The number of pixels between its bounding box and the nearest edge of the image. A lower limit of 1 leaves
+        /// out the regions that touch the border.
         BorderDistance = 20 as KEEL_REGION_BORDER_DISTANCE,
     }
 }
@@ -90,11 +92,11 @@ options! {
         kind: RegionSource,
         /// 4, or 8 to join pixels that touch at a corner. 0 means 8.
         connectivity: i32,
-        /// A mask's regions are numbered as this scan meets them.
+        /// A mask's regions are numbered in this scan order.
         order: Order,
-        /// The rows of the table. 0 is the destination's, or else 4096.
+        /// The number of rows in the table. With 0 it is the destination's number, or else 4096.
         max_regions: i32,
-        /// The greatest label that the source may have. 0 is half of its pixels, and at least 65535.
+        /// The greatest label that the source may have. With 0 it is half of the number of pixels, and at least 65535.
         max_label: i32,
         /// A region is kept only if each of these keel_region_measure values lies from its `low` to its `high`.
         measures: [i32; 8],
@@ -151,35 +153,6 @@ struct Selection {
     measures: SmallVec<[RegionMeasure; 8]>,
 }
 
-impl RegionMeasure {
-    const ALL: [Self; KEEL_REGION_COLUMNS as usize] = {
-        use RegionMeasure::*;
-        [
-            None,
-            Area,
-            Left,
-            Top,
-            Width,
-            Height,
-            CentroidX,
-            CentroidY,
-            MajorAxis,
-            MinorAxis,
-            Orientation,
-            Eccentricity,
-            Perimeter,
-            Circularity,
-            Holes,
-            Mean,
-            Deviation,
-            Minimum,
-            Maximum,
-            Diameter,
-            BorderDistance,
-        ]
-    };
-}
-
 impl Selection {
     fn new(source: View, intensity: Option<View>, pose: Option<View>, options: RegionOptions) -> Result<Self> {
         let source = Picture::new(source, "source")?.with_one_channel("source")?;
@@ -189,9 +162,8 @@ impl Selection {
         ensure!((0..=1 << 30).contains(&max_label), InvalidArgument, "max_label is {max_label}; it must be 0 to 2^30");
         let mut measures = SmallVec::new();
         for (at, number) in options.measures.into_iter().enumerate().filter(|(_, number)| *number != 0) {
-            let is_known = (0..KEEL_REGION_COLUMNS as i32).contains(&number);
-            ensure!(is_known, InvalidArgument, "measures[{at}] is {number}; use a keel_region_measure");
-            let (measure, low, high) = (RegionMeasure::ALL[number as usize], low[at], high[at]);
+            let unknown = || error!(InvalidArgument, "measures[{at}] is {number}; use a keel_region_measure");
+            let (measure, low, high) = (RegionMeasure::from_code(number).ok_or_else(unknown)?, low[at], high[at]);
             ensure!(
                 low <= high,
                 InvalidArgument,

@@ -9,15 +9,15 @@ use crate::ops::prelude::*;
 const SOURCE: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../forest.cuh", "plateaus.cu");
 
 operation! {
-    /// Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for a
-    /// flat image. A NaN is never marked, and is passed over as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
+    /// Marks each connected set of equal pixels that has no greater neighbour. The result is bool, and is all true for
+    /// a flat image. A NaN is never marked, and is ignored as a neighbour. `connectivity` is 4 or 8, and 0 means 8.
     RegionalMaxima as keel_image_regional_maxima { source: View, connectivity: i32 = 8 }
     dotnet Morphology -> bool;
     example(gray, 8);
 }
 
 operation! {
-    /// The same as keel_image_regional_maxima, for the sets that have no smaller neighbour.
+    /// Like keel_image_regional_maxima, for the sets that have no smaller neighbour.
     RegionalMinima as keel_image_regional_minima { source: View, connectivity: i32 = 8 }
     dotnet Morphology -> bool;
     example(gray, 4);

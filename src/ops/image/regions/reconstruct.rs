@@ -11,9 +11,9 @@ const SOURCE: &str = cuda_source!("../image.cuh", "../pixels.cuh", "../../keys.c
 choice! {
     /// Which way a reconstruction moves its marker.
     Reconstruction as keel_reconstruction {
-        /// Up, to at most the limit.
+        /// The marker is dilated, and stays at or below the limit.
         ByDilation = 0 as KEEL_RECONSTRUCT_BY_DILATION,
-        /// Down, to at least the limit.
+        /// The marker is eroded, and stays at or above the limit.
         ByErosion = 1 as KEEL_RECONSTRUCT_BY_EROSION,
     }
 }

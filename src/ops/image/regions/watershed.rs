@@ -39,7 +39,7 @@ impl Operation for Watershed {
         ensure!(
             self.markers.dtype != DType::Bool,
             InvalidArgument,
-            "markers is {}, which would make one basin of them all; label it with keel_image_components",
+            "markers is {}, so all of its markers would form one basin; label it with keel_image_components",
             self.markers
         );
         self.mask.map(|mask| relief.companion(mask, "mask")).transpose()?;
@@ -58,7 +58,7 @@ impl Operation for Watershed {
         let [to_levels, to_counts, to_heights] = [levels, counts, heights].map(|view| view.pointer());
         let flags = [i32::from(self.connectivity != 4), relief.is_transposed.into()];
         let flood = Struct(&[&markers, &to_levels, &to_counts, &to_heights, &flags]);
-        let (key, grid, none) = (type_name(spread.key), relief.pixel_grid(), OptionalImage(None));
+        let (key, grid, none) = (type_name(spread.key), relief.pixel_grid(), OptionalImage::<Picture>(None));
         // SAFETY: each call passes its kernel's parameters, and every array has the relief's size.
         let launch = |steps: &mut Steps, kernel: &str, its_type: &str, parameters: &[&dyn Parameter]| unsafe {
             steps.launch(SOURCE, &format!("{kernel}<{its_type}>"), grid, parameters)
