@@ -8,15 +8,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from support import SCALE, also_isolated, fresh, on
-from support.abi import K, KeelError, counter, int64s, keel, returned
-from support.client import Client, cover, random_values
-from support.ops import apply, evaluate, image
+from support.abi import K, KeelError, counter, int64s, keel, returned, struct, types
+from support.client import Client, cover, host, random_values
+from support.ops import apply, components, evaluate, image
 from support.pipelines import Recording
 from support.tour import examples
 
 pytestmark = also_isolated
 COUNTERS = ["clients", "handles", "device_bytes", "pinned_bytes", "staging_bytes", "contexts_live", "threads"]
 PTX = b".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry k(.param .u64 x) { ret; }\n"
+# Keel knows a plug-in by an address that it never reads.
+PLUGIN = 8
 SMALL, LARGE = random_values("u1", (40, 50)), random_values("u1", (600_000,))
 
 
@@ -101,6 +103,51 @@ def share(gpu, driver):
     assert_array_equal(gpu.download(imported), SMALL)
 
 
+def sample_a_texture(gpu, driver):
+    texture = gpu.make(keel.texture_create, gpu.upload(SMALL), None)
+    kernel = gpu.compile("__global__ void sample(cudaTextureObject_t texture) {}")
+    gpu.launch(kernel, cover(1), keel.arg_texture(texture))
+    keel.release(texture)
+
+
+def count_blobs(gpu, driver):
+    recording = Recording(gpu)
+    mask = evaluate(gpu, "x > i", bool, x=recording.input("u1", SMALL.shape), i=keel.arg_index(1))
+    recording.end({"out": components(gpu, mask).blobs}, slots=1).submit(SMALL).blob_count()
+
+
+def unwind_scopes(gpu, driver):
+    outer, _ = (gpu.make(keel.workspace_open, name) for name in ("outer", "inner"))
+    gpu.upload(SMALL)
+    keel.workspace_retire(gpu.handle, "inner")
+    keel.scope_unwind(outer)
+
+
+def use_the_toolbox(gpu, driver):
+    toolbox, value = gpu.make(keel.toolbox_open, 0), types["keel_toolbox_value"](K.TOOLBOX_HOST, host=host(SMALL.T))
+    for function in "hold", "abs", "cumsum", "transpose", "sum", "settle":
+        given, value = value, type(value)()
+        keel.toolbox_call(toolbox, function, given, function != "settle", value, function != "settle")
+
+
+def serve_a_plug_in(gpu, driver):
+    keel.plugin_open(PLUGIN, c.c_uint32())
+    try:
+        returned(keel.plugin_client, PLUGIN, 0)
+        kept, freed = (returned(keel.plugin_allocate, PLUGIN, 0, LARGE.nbytes) for _ in range(2))
+        keel.plugin_adopt(PLUGIN, struct("plugin_object", kind=1, handle=7, destructor=1, device_bytes=64))
+        keel.plugin_copy(PLUGIN, 0, kept, LARGE.ctypes.data, LARGE.nbytes, None, c.c_int32())
+        keel.plugin_release(PLUGIN, 0, K.PLUGIN_MEMORY, freed, c.c_int32())
+        keel.plugin_memory_info(PLUGIN, 0, c.c_uint64(), None)
+        keel.plugin_reset(PLUGIN, 0, struct("plugin_object"))
+    finally:
+        keel.plugin_close(PLUGIN)
+
+
+PARTS = [survive_a_reset, transfer, compute, use_workspaces, run_a_pipeline, share]
+PARTS += [sample_a_texture, count_blobs, unwind_scopes, use_the_toolbox, serve_a_plug_in]
+
+
 def attempt(parts, driver):
     """Returns the error, if one came. A clean-up that failed and was tried again gives none."""
     try:
@@ -114,7 +161,7 @@ def attempt(parts, driver):
 
 @on("standin")
 @pytest.mark.parametrize(("pools", "code"), [(1, 999), (0, 2)], ids=["unknown_error", "no_memory_and_no_pools"])
-@pytest.mark.parametrize("part", [survive_a_reset, transfer, compute, use_workspaces, run_a_pipeline, share])
+@pytest.mark.parametrize("part", PARTS)
 @fresh(KEEL_LINGER_MS=0, STANDIN_DEVICES=2, KEEL_LOG="off", KEEL_TRANSFER_THREADS=1)
 def test_each_failure_is_a_clean_error_that_leaks_nothing(target, driver, part, pools, code, monkeypatch):
     monkeypatch.setenv("STANDIN_POOLS", str(pools))

@@ -9,24 +9,33 @@ import random
 import threading
 import time
 from collections import Counter
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 from numpy.testing import assert_array_equal
 from support import SCALE, also_isolated, fresh, on
 from support.abi import K, KeelError, counter, described, int64s, keel, library, returned, struct, types
+from support.bundles import STORED
 from support.client import Client, cover, host
+from support.tour import examples
 
 pytestmark = also_isolated
 STEPS, SEED, THREADS = int(os.environ.get("MISUSE_STEPS", 20_000)), int(os.environ.get("MISUSE_SEED", 0)), 4
 RECENT = 6
 OPENING = threading.Lock()
+# Keel knows a plug-in by an address that it never reads.
+PLUGINS = [8, 16]
+SMALL = np.zeros(16, "f4")
+SAMPLE = "__global__ void sample(cudaTextureObject_t texture) {}"
+PTX = b".version 7.0\n.target sm_52\n.address_size 64\n.visible .entry k() { ret; }\n"
 
 
 class Storm:
     """One thread's calls. Handles are shared, so any may be released or closed by another thread in mid-call."""
 
-    def __init__(self, seed, handles, left_out):
-        self.left_out = left_out
+    def __init__(self, seed, handles, left_out, examples):
+        self.left_out, self.examples = left_out, examples
         self.random, self.handles, self.outcomes = random.Random(seed), handles, Counter()
         self.values = np.zeros(64)
 
@@ -57,13 +66,17 @@ class Storm:
             arguments = (types["keel_arg"] * 3)(keel.arg_array(array()), keel.arg_int(1), keel.arg_int(0))
             keel.launch(client(), pick("kernel"), cover(64), arguments, 3)
 
-        def record():
-            owner = client()
+        def record(count_blobs=False):
+            owner, found = client(), types["keel_components"]()
             recording = returned(keel.record_begin, owner)
             try:
                 source = returned(keel.record_input, recording, K.F64, 1, shape, 0)
                 keel.record_output(recording, "out", returned(keel.copy, owner, source, 0), 0)
                 keel.record_output(recording, "kept", array(), 0)
+                if count_blobs:
+                    mask = returned(keel.array_reshape, owner, source, 2, int64s([8, 8]), 0)
+                    keel.image_components(owner, mask, struct("components_options", max_blobs=4), None, found)
+                    keel.record_output(recording, "blobs", found.blobs, 0)
                 make("pipeline", keel.record_end, recording, struct("pipeline_options", when_busy=K.BUSY_DROP))
             except KeelError:
                 keel.release(recording)
@@ -94,7 +107,59 @@ class Storm:
             with OPENING:
                 make("client", keel.open, struct("open_options", flags=K.QUEUE_WARNINGS))
 
-        kinds = ["array", "array", "kernel", "scope", "scope", "ticket", "ticket", "mapping", "access", "pipeline"]
+        def sample():
+            grid, texture = cover(1), keel.arg_texture(pick("texture"))
+            keel.launch(client(), returned(keel.kernel_compile, client(), SAMPLE, None, None), grid, texture, 1)
+
+        def number():
+            operands = (types["keel_operand"] * 1)((b"i", keel.arg_index(0), 0))
+            keel.map(client(), "i", operands, 1, 0, None, array(), None)
+
+        def call_toolbox():
+            value, output = types["keel_toolbox_value"](K.TOOLBOX_HANDLE, array()), types["keel_toolbox_value"]()
+            toolbox = pick("toolbox")
+            keel.toolbox_call(toolbox, "hold", value, 1, output, 1)
+            self.handles["expression"].append(output.handle)
+            keel.toolbox_call(toolbox, "uminus", output, 1, value, 1)
+
+        def operate():
+            """Any declared operation. Its other arrays are stale, and most operations refuse the shape of these."""
+            example, owner = self.random.choice(self.examples), SimpleNamespace(handle=client())
+            owner.make = partial(Client.make, owner)
+            example.given(**{parameter: array() for parameter in example.named("View", "Target")}).run(owner)
+
+        def read_text():
+            keel.kernel_find_symbol(PTX, len(PTX), None, c.c_char_p())
+            keel.kernel_find_prototype(STORED / "every_type.cu", "every_type", c.c_char_p())
+            keel.nvcc_path(c.c_char_p()), keel.last_error_in(K.LANGUAGE_MATLAB)
+
+        def plugin():
+            return self.random.choice(PLUGINS)
+
+        def free():
+            keel.plugin_release(plugin(), 0, self.random.randrange(2), pick("memory"), c.c_int32())
+
+        def adopt():
+            keel.plugin_adopt(plugin(), struct("plugin_object", kind=1, handle=pick("memory"), destructor=1))
+
+        def plugin_copy():
+            keel.plugin_copy(plugin(), 0, self.values.ctypes.data, SMALL.ctypes.data, SMALL.nbytes, None, c.c_int32())
+
+        kinds = [
+            "texture",
+            "toolbox",
+            "expression",
+            "array",
+            "array",
+            "kernel",
+            "scope",
+            "scope",
+            "ticket",
+            "ticket",
+            "mapping",
+            "access",
+            "pipeline",
+        ]
         weighted = {
             "open": (1, open_client),
             "close": (0.3, lambda: keel.close(client())),
@@ -134,8 +199,37 @@ class Storm:
             "read": (1, lambda: keel.ticket_read(pick("ticket"), "out", frame)),
             "output": (1, lambda: make("array", keel.ticket_array, client(), pick("ticket"), "out")),
             "statistics": (0.3, lambda: described(keel.pipeline_describe, "pipeline_info", pick("pipeline"))),
+            "reduce": (
+                0.5,
+                lambda: keel.expression_reduce(client(), pick("expression"), K.REDUCE_SUM, None, 0, c.c_uint64()),
+            ),
+            "number": (0.5, number),
+            "operate": (2, operate),
+            "texture": (
+                0.5,
+                lambda: make(
+                    "texture", keel.texture_create, client(), returned(keel.upload, client(), host(SMALL)), None
+                ),
+            ),
+            "sample": (0.5, sample),
+            "unwind scope": (0.5, lambda: keel.scope_unwind(pick("scope"))),
+            "retire workspace": (0.3, lambda: keel.workspace_retire(client(), name())),
+            "record blobs": (1, lambda: record(count_blobs=True)),
+            "count blobs": (1, lambda: keel.ticket_blob_count(pick("ticket"), "blobs", c.c_int64())),
+            "open toolbox": (0.5, lambda: make("toolbox", keel.toolbox_open, client(), 0)),
+            "call toolbox": (2, call_toolbox),
+            "read text": (0.1, read_text),
+            "plugin open": (0.3, lambda: keel.plugin_open(plugin(), c.c_uint32())),
+            "plugin close": (0.1, lambda: keel.plugin_close(plugin())),
+            "plugin client": (0.1, lambda: make("client", keel.plugin_client, plugin(), 0)),
+            "plugin allocate": (0.3, lambda: make("memory", keel.plugin_allocate, plugin(), 0, 512)),
+            "plugin free": (0.3, free),
+            "plugin adopt": (0.2, adopt),
+            "plugin reset": (0.2, lambda: keel.plugin_reset(plugin(), 0, struct("plugin_object"))),
+            "plugin memory": (0.1, lambda: keel.plugin_memory_info(plugin(), 0, c.c_uint64(), None)),
+            "plugin copy": (0.1, plugin_copy),
         }
-        return {name: action for name, action in weighted.items() if name not in self.left_out}
+        return {name: action for name, action in weighted.items() if not name.startswith(self.left_out)}
 
     def run(self):
         actions = self.actions()
@@ -148,17 +242,22 @@ class Storm:
 
 
 @on("cpu", "cuda", "standin")
-@fresh(KEEL_LINGER_MS=1, KEEL_LOG="off")
+@fresh(KEEL_LINGER_MS=1, KEEL_LOG="off", KEEL_NVCC="true")
 def test_nothing_crashes_hangs_or_leaks(target, is_isolated):
-    kinds = "client array expression kernel scope ticket mapping access pipeline pinned event"
+    kinds = "client array expression kernel scope ticket mapping access pipeline pinned event texture toolbox memory"
     handles = {kind: [] for kind in kinds.split()}
-    # An isolated device lends no array.
-    storms = [Storm(SEED + number, handles, ["access"] * is_isolated) for number in range(THREADS)]
+    with Client() as gpu:
+        listed = examples(gpu)
+    # An isolated device lends no array, and plug-ins do not run on one.
+    left_out = ("access", "plugin") * is_isolated
+    storms = [Storm(SEED + number, handles, left_out, listed) for number in range(THREADS)]
     threads = [threading.Thread(target=storm.run) for storm in storms]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
+    for plugin in PLUGINS:
+        library.keel_plugin_close(plugin)
     for client in handles["client"]:
         library.keel_close(client)
 

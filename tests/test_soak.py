@@ -1,9 +1,7 @@
 """Nothing grows while a frame loop calls every export, in the host or in an isolated device's worker."""
 
-import ctypes as c
 import json
 import os
-import re
 import subprocess
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from support import also_isolated, fresh, linux, on
 from support.abi import library
 from support.client import Client
 from support.declared import DECLARED
-from support.process import BUILD, environment_for
+from support.process import BUILD, environment_for, heap_in_use, resident_bytes
 from support.tour import examples
 from support.tracing import Tracer
 
@@ -37,8 +35,7 @@ def resources(process, owner=""):
 def worker_resources(host):
     found = subprocess.run(["pgrep", "-P", str(host), "keel-worker"], capture_output=True, text=True, check=True)
     [worker] = found.stdout.split()
-    kib = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{worker}/status").read_text())[1]
-    return resources(worker, "worker's ") | {"worker's memory": 1024 * int(kib)}
+    return resources(worker, "worker's ") | {"worker's memory": resident_bytes(worker)}
 
 
 def growth_between(before, after, frames):
@@ -78,18 +75,10 @@ def test_a_frame_loop_over_every_export_grows_nothing(target, is_isolated, tmp_p
     assert tracer.unreached() - set(DECLARED) == unsupported, "tests/c/soak.c must call every other export"
 
 
-class HeapReport(c.Structure):
-    """glibc's mallinfo2."""
-
-    _fields_ = [("before", c.c_size_t * 7), ("in_use", c.c_size_t), ("after", c.c_size_t * 2)]
-
-
 @on("cuda", "standin")
 @linux("reads /proc")
 @fresh(GLIBC_TUNABLES="glibc.malloc.tcache_count=0")
 def test_a_frame_loop_over_every_declared_operation_grows_nothing(target):
-    heap = c.CDLL(None).mallinfo2
-    heap.restype = HeapReport
     with Client() as gpu:
         listed = examples(gpu)
         gpu.workspace("frame")
@@ -100,7 +89,7 @@ def test_a_frame_loop_over_every_declared_operation_grows_nothing(target):
                     for example in listed:
                         example.run(gpu)
                 gpu.synchronize()
-            return resources(os.getpid()) | {"heap": heap().in_use}
+            return resources(os.getpid()) | {"heap": heap_in_use()}
 
         before = reading(3)
         for frames in RUNS:

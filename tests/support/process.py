@@ -1,7 +1,10 @@
-"""Child processes, with the environment that selects a device."""
+"""Child processes, with the environment that selects a device, and what a process holds."""
 
+import ctypes as c
 import os
+import re
 import subprocess
+from pathlib import Path
 
 from .abi import IS_WINDOWS, LIBRARY, ROOT, library
 
@@ -51,3 +54,17 @@ def thread_names():
         except OSError:
             continue
     return names
+
+
+class HeapReport(c.Structure):
+    """glibc's mallinfo2."""
+
+    _fields_ = [("before", c.c_size_t * 7), ("in_use", c.c_size_t), ("after", c.c_size_t * 2)]
+
+
+def heap_in_use():
+    return c.CFUNCTYPE(HeapReport)(("mallinfo2", c.CDLL(None)))().in_use
+
+
+def resident_bytes(process="self"):
+    return 1024 * int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1])
