@@ -31,7 +31,7 @@ cp -R include/* "$toolbox/include"
 cp "$linux"/{bin/keel,lib/libkeel.so.0,lib/keel/keel-worker} "$windows"/{bin/*,lib/keel.lib} "$toolbox/lib"
 # MATLAB's unzip makes no links, so the linker is pointed on by a script.
 echo 'INPUT(libkeel.so.0)' >"$toolbox/lib/libkeel.so"
-cp -R docs examples README.md $notices packaging/octave/*.m "$toolbox"
+cp -R docs examples README.md CHANGELOG.md $notices packaging/octave/*.m "$toolbox"
 sed -e "s/@VERSION@/$version/" -e "s/@DATE@/$(date -u +%F)/" packaging/octave/DESCRIPTION.in >"$toolbox/DESCRIPTION"
 cat LICENSE-MIT LICENSE-APACHE >"$toolbox/COPYING"
 pack_zip "$name-matlab"

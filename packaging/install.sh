@@ -40,5 +40,5 @@ cp -R include/keel_cuda "$prefix/include"
 fill_in packaging/keel.pc.in "$lib/pkgconfig"
 for file in packaging/cmake/*.in; do fill_in "$file" "$lib/cmake/Keel"; done
 
-put 644 "$prefix/share/doc/keel" README.md LICENSE-*
+put 644 "$prefix/share/doc/keel" README.md CHANGELOG.md LICENSE-*
 cp -R docs examples "$prefix/share/doc/keel"

@@ -6,7 +6,7 @@ bundle=${1:?usage: gpu-bundle.sh FOLDER}
 
 rm -rf "$bundle"
 mkdir -p "$bundle"
-tar -c --exclude=__pycache__ --exclude='*.pdb' pyproject.toml include tests bench examples matlab dotnet/Keel.Tests/*.cs \
+tar -c --exclude=__pycache__ --exclude='*.pdb' pyproject.toml docs/tutorial-*.md include tests bench examples matlab dotnet/Keel.Tests/*.cs \
     target/release/{libkeel.so,libkeel.so.0,keel-worker,keel} build/{bench,cuda_mex,dotnet,examples,mex,plugin,standin,tests} | tar -x -C "$bundle"
 strip "$bundle"/target/release/{libkeel.so,keel-worker,keel}
 ln -sf ../../target/release/{libkeel.so,keel-worker} "$bundle/build/dotnet/"

@@ -11,17 +11,13 @@ import pytest
 from PIL import Image
 from skimage import data
 from support import SCALE, full
-from support.abi import ROOT
-from support.dotnet import DOTNET, QUIET, build, dotnet
+from support.abi import ROOT, K
+from support.dotnet import build, dotnet
+from support.manual import PAGES, blocks, blocks_in
 from support.octave import octave
 from support.process import BUILD, NVCC, run
 
-PAGES = {page.stem: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 PROGRAMS = sorted((ROOT / "tests/manual").glob("*.c"))
-
-
-def blocks(page, language):
-    return re.findall(f"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.S | re.M)
 
 
 @pytest.fixture
@@ -30,13 +26,12 @@ def folder(tmp_path):
     return tmp_path
 
 
-def test_every_block_has_a_test_here():
-    found = {
-        (name, kind) for name, page in PAGES.items() for kind in re.findall(r"^```(.*)", page.read_text(), re.M)[::2]
-    }
+def test_every_block_has_a_test():
+    """Those of the tutorials are in test_tutorials.py."""
+    found = {(name, block.language) for name in PAGES if "tutorial" not in name for block in blocks_in(name)}
     tested = {(program.stem, "c") for program in PROGRAMS} | {("README", kind) for kind in ("sh", "matlab", "csharp")}
     tested |= {("mex", "c"), ("matlab", "matlab"), ("dotnet", "csharp"), ("deployment", "sh")}
-    assert found == tested | {("mex", "matlab"), ("architecture", "rust")}
+    assert {(name, language) for name, language in found if name != "contributing"} == tested
 
 
 def test_the_table_of_matlab_functions_is_the_codes():
@@ -45,10 +40,27 @@ def test_the_table_of_matlab_functions_is_the_codes():
     assert all(f"`{name}`" in made for name in ["plus", "max", "size", "fftn", "imwarp"])
 
 
-def test_the_declaration_is_one_of_the_sources():
-    [declaration] = blocks("architecture", "rust")
-    lines = [line for line in declaration.splitlines() if "///" not in line]
-    assert "\n".join(lines[1:]) in (ROOT / "src/ops/image/linear.rs").read_text()
+def test_the_worked_examples_quote_the_sources():
+    names = ["src/ops/search.cu", "src/ops/search.rs", "tests/ops/test_search.py", "src/device/mod.rs"]
+    names += ["src/device/cpu/mod.rs", "matlab/toolbox/+keel/+internal/Shapes.m"]
+    sources, quoted = "".join((ROOT / name).read_text() for name in names), blocks_in("contributing")
+    assert quoted
+    assert [block.text for block in quoted if block.text not in sources] == []
+
+
+def test_each_folder_uses_only_those_below_it_in_the_architectures_table():
+    layers = re.findall(r"^\| `(\w+)/`", PAGES["architecture"].read_text().split("\n## ")[0], re.M)
+    assert {*layers, "bin"} == {folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir()}
+    for at, layer in enumerate(layers):
+        text = "".join(file.read_text() for file in (ROOT / "src" / layer).rglob("*.rs"))
+        assert set(re.findall(r"crate::(\w+|\{)", text)) <= set(layers[at:]), layer
+
+
+def test_every_error_and_warning_has_its_cause_and_cure():
+    rows = re.findall(r"^\| `(\w+)` \| [^|]+ \| [^|]+ \|", PAGES["errors"].read_text(), re.M)
+    errors = [name.removeprefix("ERROR_").lower() for name in vars(K) if name.startswith("ERROR_")]
+    listed = re.search(r"WARNING_IDS[^=]*= \[(.*?)\]", (ROOT / "src/base/settings/mod.rs").read_text(), re.S)[1]
+    assert sorted(rows) == sorted(errors + re.findall(r"\w+", listed))
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
@@ -62,16 +74,11 @@ def test_the_c_runs(program, folder):
 
 
 def test_the_matlab_and_mex_files_run(folder):
-    [blur, scaled], [first], [arrays, ported, kernels, frames] = (
-        blocks("mex", "c"),
-        blocks("README", "matlab"),
-        blocks("matlab", "matlab"),
-    )
+    [blur, scaled], [arrays, ported, kernels, frames] = blocks("mex", "c"), blocks("matlab", "matlab")
     for name, text in {"blur.c": blur, "scaled.c": scaled, "scale.cu": SCALE}.items():
         (folder / name).write_text(text)
     code = f"""{arrays} assert(abs(total / 2e6 - 1.2553) < 0.01);
         {ported} assert_equal(y, single(1:8), 16);
-        {first} assert(sum([coins.Area] > 1000) > 15);
         keel.mex('blur.c'); keel.mex('scaled.c'); assert_equal(blur(ones(9, 'single')), ones(9, 'single'), 4);
         assert_equal(scaled(scaled(1:3)), [4, 8, 12]);
         X = keel.Array(1:3); {kernels} assert_equal(X, [2, 4, 6]);
@@ -80,19 +87,20 @@ def test_the_matlab_and_mex_files_run(folder):
 
 
 def test_the_unchanged_mex_file_builds_and_spares_other_arrays(tmp_path):
-    [session] = blocks("mex", "matlab")
+    [session] = blocks("README", "matlab")
     shutil.copy(ROOT / "examples/scale.cu", tmp_path)
-    # Its kernel needs a GPU, where test_cuda_mex.py runs it.
+    # Its kernel needs a GPU, where test_tutorials.py runs it.
     call = "assert_error(@() scale(single(1:3)), 'scale:cuda', 'CUDA'); assert(held(), 36);"
     code = f"""held = @() getfield(keel.memory(), 'UsedByKeel');
-        {session.replace("scale(single(1:3))", call)} assert(held(), 24); assert_equal(A, 1:3)"""
+        A = keel.Array(1:3); {session.replace("y = scale(single(1:3));", call)}
+        assert(held(), 24); assert_equal(A, 1:3)"""
     octave(code, "cpu", cwd=tmp_path, KEEL_NVCC=NVCC)
 
 
 @full
 def test_the_csharp_runs(folder):
     [first] = blocks("README", "csharp")
-    program = f"""using System; using System.Linq; using System.Threading; using Keel;
+    program = f"""using System; using System.Linq; using System.Threading; using System.Threading.Tasks; using Keel;
         {{ {first} Console.WriteLine(coins.Count(coin => coin.Area > 1000) > 15); }}
         {{ int width = 64, height = 48; var pixels = new byte[width * height];
         var cancellation = default(CancellationToken);
@@ -114,18 +122,12 @@ def test_the_readmes_commands_run():
     assert f"{tests.split('#')[0].strip()} test-full" in (ROOT / ".ci/run").read_text().splitlines()
 
 
-@full
-def test_the_way_from_the_archives_to_a_program_in_each_language(tmp_path):
-    shutil.copytree(BUILD / "dist", here := tmp_path / "downloads")
-    (tmp_path / "nuget.config").write_text("<configuration><packageSources><clear /></packageSources></configuration>")
-    home = dict.fromkeys(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DOTNET_CLI_HOME"], tmp_path)
-    sdk = os.path.dirname(os.path.realpath(DOTNET))
-    variables = (
-        QUIET | home | {"PATH": f"{sdk}:{os.environ['PATH']}", "DOTNET_ROOT": sdk, "UseSharedCompilation": "false"}
-    )
-    script = "".join(blocks("deployment", "sh"))
-    lines = run(["bash", "-ec", script], "cpu", cwd=here, MSBUILDDISABLENODEREUSE=1, **variables).stdout.splitlines()
-    assert (lines.count("4 4, 0 handles left"), "5050" in lines, "16" in lines) == (3, True, True)
+def test_the_bundles_commands_run(tmp_path):
+    shutil.copy(BUILD / "examples/scale", tmp_path)
+    folder, [script] = ROOT / "target/release", blocks("deployment", "sh")
+    found_there = {"PATH": f"{folder}:{os.environ['PATH']}", "LD_LIBRARY_PATH": folder}
+    assert run(["bash", "-ec", script], "cpu", cwd=tmp_path, **found_there).stdout.count("4 4, 0 handles left") == 2
+    assert (tmp_path / "scale.bundle").read_bytes().startswith(b"KEELBNDL")
 
 
 def test_every_link_leads_somewhere():

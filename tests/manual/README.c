@@ -1,8 +1,12 @@
 #include "manual.h"
 
 int main(void) {
-    keel_array picture, smooth;
+    keel_scope scope;
+    keel_array frame, smooth;
+    const keel_host_array host = square_frame();
+    CHECK(keel_open(NULL, &gpu));
 #include "1.inc"
-    EXPECT(access("smooth.png", R_OK) == 0);
+    const uint8_t *row = (uint8_t *)host.data + 16 * SIDE;
+    EXPECT(row[5] == 0 && row[7] == 63 && row[16] == 200);
     return finish();
 }

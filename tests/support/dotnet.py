@@ -1,5 +1,6 @@
 """Runs .NET's SDK and programs, and Mono."""
 
+import os
 import re
 import shutil
 
@@ -55,3 +56,12 @@ def build(folder, framework, packages, program):
         (folder / name).write_text(text)
     command = ["build", "-o", "out", "-v", "quiet", "--disable-build-servers"]
     dotnet(command, "cpu", cwd=folder, NUGET_PACKAGES=folder / "packages")
+
+
+def new_home(folder):
+    """The variables for a user who has the SDK, no feed and no packages yet."""
+    (folder / "nuget.config").write_text("<configuration><packageSources><clear /></packageSources></configuration>")
+    sdk = os.path.dirname(os.path.realpath(DOTNET))
+    home = dict.fromkeys(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DOTNET_CLI_HOME"], folder)
+    no_servers = {"UseSharedCompilation": "false", "MSBUILDDISABLENODEREUSE": 1}
+    return QUIET | home | no_servers | {"PATH": f"{sdk}:{os.environ['PATH']}", "DOTNET_ROOT": sdk}

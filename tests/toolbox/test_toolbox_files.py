@@ -1,6 +1,7 @@
 """Files as people save and name them, and a working folder that changes."""
 
 import codecs
+import re
 import shutil
 
 import pytest
@@ -71,3 +72,10 @@ def test_mex_takes_names_as_they_are(target, tmp_path, name):
         cd(at); assert_equal(built('same', 1:3), 1:3)"""
     octave(code, target, cwd=tmp_path, FOLDER=folder)
     assert not list(tmp_path.rglob("ran"))
+
+
+def test_every_internal_name_that_the_toolbox_uses_exists():
+    """MATLAB would notice a missing one only when its line runs."""
+    files = [*ROOT.glob("matlab/**/*.m"), *ROOT.glob("matlab/**/*.[ch]")]
+    used = {name for file in files for name in re.findall(r"keel\.internal\.(\w+)", file.read_text())}
+    assert used == {file.stem for file in ROOT.glob("matlab/toolbox/+keel/+internal/*.m")}
