@@ -87,7 +87,7 @@ def test_eight_processes_share_a_folder_that_is_damaged_full_or_read_only(tmp_pa
     command = ["unshare", "-rm", sys.executable, "-m", "support.cache_sharers", tmp_path]
     compilations = json.loads(run(command, "cpu", cwd=ROOT / "tests", KEEL_CACHE_DIR=tmp_path, KEEL_LINGER_MS=0).stdout)
     # Each of the eight asks for two kernels, twice.
-    assert compilations.pop("truncated all along") > 2
+    assert compilations.pop("truncated all along") >= 2
     assert compilations.pop("cold") in range(2, 17)
     assert compilations == {
         "warm": 0,

@@ -66,4 +66,5 @@ def test_reloads_of_a_mex_file_for_mexcuda(target):
         end
         printf('%d %d\\n', diff(readings))"""
     device, resident = map(int, octave(code, target, [*FOLDERS, BUILD / "cuda_mex"]).split())
+    print(f"{RELOADS} reloads grew the device's memory by {device}, and the host's by {resident}")
     assert (device, resident < SLACK["resident"]) == (0, True)

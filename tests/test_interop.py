@@ -119,7 +119,7 @@ def test_read_only_crosses_both_ways_and_shared_arrays_are_not_mapped(gpu):
     constant = imported(gpu, values)
     assert info(constant).flags & K.CONSTANT
     assert not np.from_dlpack(Producer(gpu, constant)).flags.writeable
-    with refused("invalid_argument", "only KEEL_DLPACK_VERSIONED"):
+    with refused("invalid_argument", "use KEEL_DLPACK_VERSIONED"):
         np.from_dlpack(Producer(gpu, constant, K.DLPACK_LEGACY))
 
     with gpu.mapped(array := gpu.zeros("f8", (3,))):
@@ -196,8 +196,8 @@ def test_bad_foreign_layouts_are_named(gpu):
         (address + 2, (4,), None, "multiples of 4"),
         (address, (4,), (6,), "multiples of 4"),
         (address, (4, 4), (0, 4), "overlap"),
-        (None, (4,), None, "not all in"),
-        (address, (2**50,), None, "not all in"),
+        (None, (4,), None, "does not lie wholly in"),
+        (address, (2**50,), None, "does not lie wholly in"),
     ]:
         with refused("invalid_argument", pattern):
             wrap(gpu, pointer, "i4", shape, strides)

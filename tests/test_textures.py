@@ -151,14 +151,14 @@ def test_what_a_gpu_would_quietly_get_wrong_is_refused(gpu):
         ("1 to 3 axes", np.zeros((1, 1, 1, 1), "f4"), {}),
         ("not empty", np.zeros(0, "f4"), {}),
         ("65536 texels", np.zeros(65537, "u1"), {}),
-        ("no address mode", floats, {"modes": (-1, 0, 0)}),
+        ("not an address mode", floats, {"modes": (-1, 0, 0)}),
         ("unknown bits", floats, {"flags": 16}),
     ]:
         with refused("invalid_argument", cause):
             texture(gpu, values, **options)
     made, kernel = keel.arg_texture(texture(gpu, floats)), gpu.compile(SAMPLE, "sample<float, 2>")
     array = gpu.zeros("f4", (3,))
-    with refused("invalid_argument", "argument 4.*no cudaTextureObject_t"):
+    with refused("invalid_argument", "argument 4.*not a cudaTextureObject_t"):
         gpu.launch(kernel, cover(1), array, made, array, made)
     Recording(gpu)
     with refused(r"\w+", "argument 2.*a texture"):

@@ -228,7 +228,7 @@ def test_bad_arguments_are_named_and_nothing_is_made(gpu):
         ("dtype is f64; .*up to 32 bits", "box", [gray, 3, 3], {"dtype": "f8"}),
         ("dtype is complex f32", "threshold", [gray, argument(1)], {"dtype": "c8"}),
         ("dtype is bool", "color_matrix", [colour, flat, 3, 3, K.BOOL], {}),
-        ("a mosaic holds numbers", "demosaic", [gpu.zeros(bool, SIZE), K.BAYER_RGGB], {}),
+        ("a mosaic must be of a numeric type", "demosaic", [gpu.zeros(bool, SIZE), K.BAYER_RGGB], {}),
         ("one channel", "demosaic", [colour, K.BAYER_RGGB], {}),
         ("format is gray", "demosaic", [gray, K.BAYER_RGGB], {"format": K.COLOR_GRAY}),
         ("packed pixels are u8", "unpack", [floats, K.MONO10P, 1, 1], {}),

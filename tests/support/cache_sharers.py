@@ -45,6 +45,8 @@ def main(folder):
     mount("size=1m,mode=700")
     with multiprocessing.get_context("spawn").Pool(8) as pool:
         counts = {"cold": compilations(), "warm": compilations()}
+        # The eight may finish before this process runs again.
+        cut_short(folder.iterdir())
         counts["truncated all along"] = compilations(lambda: cut_short(folder.iterdir()))
         share(0)
         mount("remount,ro")

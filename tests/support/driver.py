@@ -29,6 +29,9 @@ class Driver:
         self.call("cuDevicePrimaryCtxRetain", c.byref(context), 0)
         self.call("cuCtxPushCurrent_v2", context)
 
+    def enter_private(self):
+        self.call("cuCtxCreate_v2", c.byref(c.c_void_p()), 0, 0)
+
     def is_primary_active(self):
         flags, active = c.c_uint(), c.c_int()
         self.call("cuDevicePrimaryCtxGetState", 0, c.byref(flags), c.byref(active))
