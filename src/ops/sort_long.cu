@@ -70,6 +70,7 @@ __global__ void __launch_bounds__(THREADS, 2) move_by_digit(PARAMETER Pass pass,
         u32 marks[EACH]; // a digit, and above it a rank within the warp
 #pragma unroll
         for (int i = 0; i < EACH; i++) held[i] = own + 32 * i < present ? from[own + 32 * i] : 0;
+        if (first + TILE + threadIdx.x * EACH < end) prefetch_to_l2(from + TILE + threadIdx.x * EACH);
 #pragma unroll
         for (int digit = lane; digit < DIGITS; digit += 32) ranks[warp][digit] = 0;
         __syncwarp();

@@ -72,8 +72,9 @@ def test_correlation_along_each_axis(gpu, mode):
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f4", "c8"])
-def test_a_large_array_gets_the_bits_that_its_parts_do(gpu, dtype):
-    weights = np.hanning(12)[1:-1] / 6
+@pytest.mark.parametrize("taps", [10, 77])
+def test_a_large_array_gets_the_bits_that_its_parts_do(gpu, dtype, taps):
+    weights = np.hanning(taps + 2)[1:-1] / (taps / 2 + 1)
     for shape in (263, 257), (2400, 28), (28, 2400), (3600, 19):
         source = gpu.upload(random_values(dtype, shape))
         for axis, part in (1, np.s_[:9, :]), (0, np.s_[:, -9:]):
@@ -81,6 +82,14 @@ def test_a_large_array_gets_the_bits_that_its_parts_do(gpu, dtype):
                 options = {"mode": getattr(K, f"PAD_{name}"), "value": 3}
                 expected = correlate(gpu, gpu.view(source, *part), weights, axis, **options)
                 assert_same_bits(correlate(gpu, source, weights, axis, **options)[part], expected)
+
+
+def test_an_infinity_reaches_only_as_far_as_many_weights_do(gpu):
+    values = np.zeros((300, 300), "f4")
+    values[150, 150] = np.inf
+    for axis in 0, 1:
+        found = correlate(gpu, gpu.upload(values), np.ones(67), axis)
+        np.testing.assert_array_equal(found, ndimage.maximum_filter1d(values, 67, axis))
 
 
 @pytest.mark.parametrize(("sigmas", "truncate"), [((2, 2, 2), 0), ((0, 0.7, 9), 2), ((0, 0, 0), 0)])

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 const SOURCE: &str = cuda_source!("../complex.cuh", "matrices.cu");
 /// As in matrices.cu.
 const THREADS: usize = 256;
-/// One thread factors such a matrix.
+/// One thread factors such a matrix. It is `TINY` in matrices.cu.
 pub const MAX_TINY_SIDE: usize = 6;
 /// The libraries count in `int`.
 const MAX_COUNT: usize = i32::MAX as usize;

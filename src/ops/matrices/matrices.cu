@@ -100,9 +100,14 @@ template <class T, int Team> __global__ void __launch_bounds__(THREADS) eliminat
     const i64 matrix = thread_number() / Team;
     const int n = stack.rows, member = threadIdx.x % Team;
     if (matrix >= stack.count) return;
-    T *a = matrices + matrix * n * n, *b = sides + matrix * n * count;
+    // A lone thread works on a copy, since each of a warp's writes to the matrices would go to another sector.
+    constexpr int TINY = Team == 1 ? 6 : 1;
+    T copy[TINY * TINY], *stored = matrices + matrix * n * n, *a = Team == 1 ? copy : stored;
+    int order[TINY];
+    for (int at = 0; Team == 1 && at < n * n; at++) copy[at] = stored[at];
+    for (int row = 0; Team == 1 && row < n; row++) order[row] = row;
     const auto meet = [] { if constexpr (Team > 1) __syncthreads(); };
-    const auto exchange = [](T &x, T &y) { const T kept = x; x = y, y = kept; };
+    const auto exchange = [](auto &x, auto &y) { const auto kept = x; x = y, y = kept; };
     for (int k = 0; k < n; k++) {
         int best = k;
         for (int row = k + 1; row < n; row++) best = size_of(a[k * n + row]) > size_of(a[k * n + best]) ? row : best;
@@ -110,7 +115,7 @@ template <class T, int Team> __global__ void __launch_bounds__(THREADS) eliminat
         meet();
         if (member == 0) pivots[matrix * n + k] = best + 1;
         for (int column = member; column < n; column += Team) exchange(a[column * n + k], a[column * n + best]);
-        for (i64 side = 0; side < count; side++) exchange(b[side * n + k], b[side * n + best]);
+        if constexpr (Team == 1) exchange(order[k], order[best]);
         meet();
         for (int row = k + 1 + member; row < n && pivot != 0; row += Team) a[k * n + row] = a[k * n + row] / pivot;
         meet();
@@ -120,16 +125,18 @@ template <class T, int Team> __global__ void __launch_bounds__(THREADS) eliminat
         }
         meet();
     }
-    for (T *x = b; x < b + n * count; x += n) {
+    for (int at = 0; Team == 1 && at < n * n; at++) stored[at] = copy[at];
+    for (i64 side = 0; Team == 1 && side < count; side++) {
+        T x[TINY], *b = sides + (matrix * count + side) * n;
         for (int row = 0; row < n; row++) {
-            T sum = x[row];
+            T sum = b[order[row]];
             for (int k = 0; k < row; k++) sum = sum - a[k * n + row] * x[k];
             x[row] = sum;
         }
         for (int row = n - 1; row >= 0; row--) {
             T sum = x[row];
             for (int k = row + 1; k < n; k++) sum = sum - a[k * n + row] * x[k];
-            x[row] = sum / a[row * n + row];
+            b[row] = x[row] = sum / a[row * n + row];
         }
     }
 }

@@ -56,7 +56,7 @@ fn error_for(status: i32, matrix: &str) -> Error {
         KEEL_MATRIX_SINGULAR => error!(Singular, "{matrix} is singular, or has an element that is not finite"),
         KEEL_MATRIX_ILL_CONDITIONED => error!(
             Singular,
-            "{matrix} is singular to working precision, so the result may not have one right digit. Scale its rows, use \
+            "{matrix} is singular to working precision, so the result may have no correct digit. Scale its rows, use \
              f64 or keel_svd, or give a status array to have the result all the same"
         ),
         _ => error!(Internal, "{matrix} has the status {status}"),

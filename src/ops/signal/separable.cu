@@ -94,3 +94,37 @@ __global__ void __launch_bounds__(THREADS) correlate_few(PARAMETER Correlation a
     }
     to.store(run * Run, all.length, results);
 }
+
+// The same sums for more weights than a thread can hold. It takes them a run's length at a time, with the two runs of
+// elements that those meet. The line must be longer than the weights and two runs.
+template <class T, class Sum, class Out, int Run> __global__ void __launch_bounds__(THREADS) correlate_many(PARAMETER Correlation all, const RealOf<Sum> *weights) {
+    Line from, to;
+    i64 run;
+    if (!all.find_run(from, to, run)) return;
+    Sum sums[Run] = {}, held[2 * Run] = {};
+    const int taps = all.taps;
+    for (int batch = -Run; batch < taps; batch += Run) {
+        const i64 next = run * Run - all.centre + batch + Run;
+        const bool is_within = next >= 0 && next + Run <= all.length;
+#pragma unroll
+        for (int i = 0; i < Run; i++) held[i] = held[Run + i];
+        if (is_within) {
+#pragma unroll
+            for (int i = 0; i < Run; i++) held[Run + i] = Sum((Widened<T>)from.at<T>(next + i));
+        } else {
+#pragma unroll
+            for (int i = 0; i < Run; i++) held[Run + i] = all.padded<T, Sum, true>(from, next + i);
+        }
+#pragma unroll
+        for (int tap = 0; tap < Run; tap++) {
+            if (batch < 0 || batch + tap >= taps) break;
+            const RealOf<Sum> weight = weights[batch + tap];
+#pragma unroll
+            for (int i = 0; i < Run; i++) sums[i] = weighed(held[i + tap], weight, sums[i]);
+        }
+    }
+    Out results[Run];
+#pragma unroll
+    for (int i = 0; i < Run; i++) results[i] = convert_any<Out, true>(sums[i]);
+    to.store(run * Run, all.length, results);
+}

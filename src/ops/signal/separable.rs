@@ -152,7 +152,7 @@ impl Pass<'_> {
             let (others, from, to) = (lines.others(), lines.of(source, 0), lines.of(&result, 1));
             let all = Struct(&[&others, &from, &to, &sizes, &(self.mode as i64), &self.constant]);
             let blocks = grid([(lines.count * runs).div_ceil(THREADS), 1, 1], THREADS);
-            // SAFETY: both kernels take this and their weights, and they bring each index within its line.
+            // SAFETY: each kernel takes this and its weights, and brings each index within its line.
             unsafe { steps.launch(SOURCE, name, blocks, &[&all, weights]) }
         };
 
@@ -167,10 +167,16 @@ impl Pass<'_> {
         };
         let most_held = run + weights.len() + 2 * (per_load - 1);
         let fits = most_held * sum.size() <= MAX_HELD_BYTES && most_held < lines.length;
-        steps.ways().tuned(fits && result.count() >= MIN_TUNED, held).baseline(|steps| {
+        let with_placed = |steps: &mut Steps, name: String, run: usize| {
             let placed = place_weights(steps, weights, sum.real())?;
-            launch(steps, &format!("correlate_any<{types}>"), 1, &placed.pointer())
-        })
+            launch(steps, &name, run, &placed.pointer())
+        };
+        let (is_large, long_run) = (result.count() >= MIN_TUNED, 64 / sum.size());
+        let in_batches =
+            |steps: &mut Steps| with_placed(steps, format!("correlate_many<{types}, {long_run}>"), long_run);
+        (steps.ways().tuned(is_large && fits, held))
+            .tuned(is_large && weights.len() + 2 * long_run < lines.length, in_batches)
+            .baseline(|steps| with_placed(steps, format!("correlate_any<{types}>"), 1))
     }
 }
 
