@@ -174,16 +174,17 @@ __global__ void __launch_bounds__(THREADS) resample(PARAMETER Image whole_source
                 for (int c = 0; c < Step; c++) *output.at(x * Step + c, y + (&pixel - pixels) * ROWS_APART) = pixel[c];
         };
         wait_for_tiles();
-        constexpr int BATCH = smaller(Height / ROWS_APART, Step == 1 && M != CUBIC ? 4 : 2);
+        // An area's reads are in loops, where they cannot overlap, so a batch would only slow the compiler.
+        constexpr int BATCH = smaller(Height / ROWS_APART, M == AREA ? 1 : Step == 1 && M != CUBIC ? 4 : 2);
         T batch[BATCH][Step], single[1][Step];
         int y = x < width ? first_y : height;
 #pragma unroll 1
         for (; y + (BATCH - 1) * ROWS_APART < height; y += BATCH * ROWS_APART) make_rows(y, batch);
 #pragma unroll 1
-        for (; y < height; y += ROWS_APART) make_rows(y, single);
+        for (; BATCH > 1 && y < height; y += ROWS_APART) make_rows(y, single);
     } else {
         follow_previous_kernel();
-#pragma unroll 2
+#pragma unroll(M == AREA || M == CUBIC ? 1 : 2)
         for (int y = first_y; y < height && x < width; y += ROWS_APART)
             sample_image<T, T, Step>(source, border, print_at(local.at(x, y)), [&](int channel, auto value) { *output.at(x * Step + channel, y) = as_pixel(value); });
     }
