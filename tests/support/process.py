@@ -1,6 +1,7 @@
 """Child processes, with the environment that selects a device, and what a process holds."""
 
 import ctypes as c
+import functools
 import os
 import re
 import subprocess
@@ -62,8 +63,14 @@ class HeapReport(c.Structure):
     _fields_ = [("before", c.c_size_t * 7), ("in_use", c.c_size_t), ("after", c.c_size_t * 2)]
 
 
+@functools.cache
+def mallinfo2():
+    """Looking it up takes some heap, so that is done only once."""
+    return c.CFUNCTYPE(HeapReport)(("mallinfo2", c.CDLL(None)))
+
+
 def heap_in_use():
-    return c.CFUNCTYPE(HeapReport)(("mallinfo2", c.CDLL(None)))().in_use
+    return mallinfo2()().in_use
 
 
 def resident_bytes(process="self"):
