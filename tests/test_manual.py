@@ -87,12 +87,12 @@ def test_the_matlab_and_mex_files_run(folder):
 
 
 def test_the_unchanged_mex_file_builds_and_spares_other_arrays(tmp_path):
-    [session] = blocks("README", "matlab")
+    [example] = blocks("README", "matlab")
     shutil.copy(ROOT / "examples/scale.cu", tmp_path)
     # Its kernel needs a GPU, where test_tutorials.py runs it.
     call = "assert_error(@() scale(single(1:3)), 'scale:cuda', 'CUDA'); assert(held(), 36);"
     code = f"""held = @() getfield(keel.memory(), 'UsedByKeel');
-        A = keel.Array(1:3); {session.replace("y = scale(single(1:3));", call)}
+        A = keel.Array(1:3); {example.replace("y = scale(single(1:3));", call)}
         assert(held(), 24); assert_equal(A, 1:3)"""
     octave(code, "cpu", cwd=tmp_path, KEEL_NVCC=NVCC)
 
