@@ -131,7 +131,7 @@ def run_on_large_arrays(gpu):
     ]
     results += [operate(gpu, "accumulate", gpu.reshape(numbers, (1000, 300)), K.REDUCE_SUM, 0)]
     results += [image(gpu, "distance_transform", gpu.upload(noise("u1", (2, 13_000))))]
-    results += [operate(gpu, "correlate_axis", deep, LISTS["line"], 5, 0)]
+    results += [operate(gpu, "correlate_axis", deep, np.full(count, 1 / count), count, 0) for count in (5, 67)]
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 
 
