@@ -7,6 +7,7 @@ TOOLBOX = Path(__file__).resolve().parents[1] / "matlab/toolbox/+keel"
 TOPICS = {
     "Array": "Sizes, subscripts and transfers",
     "Elementwise": "Operators and element-wise functions",
+    "Formulas": "Angles in degrees, roots and polynomials",
     "Reductions": "Reductions and running values",
     "Shapes": "Shapes",
     "Creation": "New arrays, as in `zeros(..., 'like', A)`",
@@ -14,6 +15,7 @@ TOPICS = {
     "Algebra": "Linear algebra",
     "Transforms": "Fourier transforms",
     "Signals": "Convolution and interpolation",
+    "Stencils": "Gradients and moving windows",
     "Images": "Images",
     "Segmentation": "Regions, edges and matching",
     "Output": "Text and graphics, which gather their inputs",

@@ -5,7 +5,8 @@ function array = gpuArray(values)
         return
     end
     % A host that does not look in +gpuArray for gpuArray.zeros calls this, and takes a field of its result.
-    array = struct('colon', @(first, varargin) colon(keel.Array(first), varargin{:}), 'linspace', @(varargin) keel.Array(linspace(varargin{:})));
+    array = struct('colon', @(first, varargin) colon(keel.Array(first), varargin{:}), 'randperm', @keel.internal.permutation, ...
+                   'linspace', @(varargin) keel.Array(linspace(varargin{:})), 'logspace', @(varargin) keel.Array(logspace(varargin{:})));
     for name = {'zeros', 'ones', 'nan', 'inf', 'true', 'false', 'eye', 'rand', 'randn', 'randi'}
         array.(name{1}) = str2func(['keel.', name{1}]);
     end

@@ -1,7 +1,7 @@
 function array = randi(varargin)
     % randi  The host's own, which takes 'gpuArray' as its last input too. It is here through keel.replaceGpuArray.
     persistent octaves
-    if nargin > 0 && strcmp(varargin{end}, 'gpuArray')
+    if nargin > 0 && any(strcmp(varargin{end}, {'gpuArray', 'keel.Array'}))
         array = keel.randi(varargin{1:end - 1});
     elseif exist('randi', 'builtin')
         array = builtin('randi', varargin{:});

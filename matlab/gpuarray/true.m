@@ -1,6 +1,6 @@
 function varargout = true(varargin)
     % true  The host's own, which takes 'gpuArray' as its last input too. It is here through keel.replaceGpuArray.
-    if nargin > 0 && strcmp(varargin{end}, 'gpuArray')
+    if nargin > 0 && any(strcmp(varargin{end}, {'gpuArray', 'keel.Array'}))
         varargout = {keel.true(varargin{1:end - 1})};
     else
         [varargout{1:nargout}] = builtin('true', varargin{:});

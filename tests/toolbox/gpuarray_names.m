@@ -10,6 +10,11 @@ function gpuarray_names()
     made = {gpuArray.zeros(1, 2, 'single'), ones(1, 2, 'single', 'gpuArray'), zeros(1, 'gpuArray'), gpuArray.colon(2, 3), nan(1, 'gpuArray'), true(1, 'gpuArray')};
     assert(all(cellfun(@isgpuarray, made)));
     assert_equal([made{:}], single([0, 0, 1, 1, 0, 2, 3, NaN, 1]));
+    assert_equal([NaN(1, 'gpuArray'), Inf(1, 'single', 'gpuArray'), ones(1, class(A)), gpuArray.logspace(0, 1, 2)], single([NaN, Inf, 1, 1, 10]));
+    assert([NaN, Inf(1, 2), isaUnderlying(A, 'float'), isa(A, {'numeric', 'float', 'integer', 'single'})], [NaN, Inf, Inf, 1, 1, 1, 0, 0]);
+    validateattributes(A, {'numeric'}, {'2d'});
+    shuffled = gather(gpuArray.randperm(50));
+    assert(isequal(sort(shuffled), 1:50) && ~issorted(shuffled) && numel(gpuArray.randperm(50, 3)) == 3);
     assert([zeros(1, 2), ones(1), eye(1), size(rand(2, 3)), size(randi(5, 1, 4)), zeros(1, 'like', 3)], [0, 0, 1, 1, 2, 3, 1, 4, 0]);
     assert_equal(zeros(2, 'like', A) + A(2) * eye(2, 'gpuArray'), single([3, 0; 0, 3]));
 
@@ -21,7 +26,9 @@ function gpuarray_names()
 
     device = gpuDevice(gpuDeviceCount());
     assert(device.Index == 1 && device.AvailableMemory > 0 && device.AvailableMemory <= device.TotalMemory && ischar(device.ComputeCapability));
+    assert(parallel.gpu.GPUDevice.isAvailable() && parallel.gpu.GPUDevice.count() == gpuDeviceCount());
     wait(gpuDevice);
+    wait(parallel.gpu.GPUDevice.current());
     reset(device);
     assert(canUseGPU() && gputimeit(@() A + 1) > 0);
     k = parallel.gpu.CUDAKernel('__global__ void twice(float *x) { x[threadIdx.x] *= 2; }');

@@ -7,11 +7,11 @@ function host_functions(limit)
            'ones or pinv plus prctile prod qr quantile rank repmat rgb2gray size sort std sum svd times trace tril triu true var ' ...
            'vecnorm xor zeros'];
     % These work on the device for their usual arguments, and fail with Octave's own error for others.
-    partial = ['deconv empirical_rnd entropy expm freqz hsv2rgb idivide im2bw imadd imcomplement imdivide immultiply imsubtract lab2xyz mmgradm ' ...
-               'polygcd polyval range roicolor rref spdiags stft xyz2lab'];
-    % Octave 7 reduces an empty array, or along a vector of dimensions, in a way of its own. rescale gives double for single.
+    partial = ['deconv empirical_rnd entropy expm freqz hsv2rgb idivide im2bw imadd imdivide immultiply imsubtract lab2xyz mmgradm ' ...
+               'polygcd range roicolor rref spdiags stft xyz2lab'];
+    % Octave 7 reduces an empty array, or along a vector of dimensions, in a way of its own. del2 and rescale give double for single.
     % They must agree in the first three calls, which are on plain doubles.
-    different = 'kurtosis mad periodogram polyout range rescale rref skewness trapz';
+    different = 'del2 kurtosis mad periodogram polyout range rescale rref skewness trapz';
 
     warning('off', 'all');
     % The real one runs makeinfo.

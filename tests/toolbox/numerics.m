@@ -34,6 +34,16 @@ function numerics()
     assert_equal([values; first; places], [5, 2, 9, 1, 2, 4, 1, 2, 1, 3, 2]');
     [~, last] = unique(keel.Array([5, 2, 5]), 'last');
     assert_equal(last, [2; 3]);
+    repeats = [2, 1; 1, 5; 2, 1; 1, 3; 2, 0; 1, 3];
+    assert_each_as_host({@(a) unique(a, 'rows', 'first'), @(a) unique(a(1, :), 'rows', 'first')}, {repeats}, 0, 3);
+    assert_each_as_host({@mode, @(a) mode(a, 2), @(a) mode([a(:); NaN; NaN; NaN; NaN; NaN; NaN]), @(a) mode(uint8(a(1)))}, {repeats}, 0, 2);
+    assert_equal(sortrows(keel.Array(repeats), [1, 2], {'descend', 'ascend'}), sortrows(repeats, [-1, 2]));
+    assert_equal(sortrows(keel.Array(repeats), 'descend'), flipud(sortrows(repeats)));
+    [values, places] = maxk(keel.Array([3, NaN, 7, -Inf, 7]), 9);
+    assert_equal([values; places], [7, 7, 3, -Inf, NaN; 3, 5, 1, 4, 2]);
+    assert_equal(mink(keel.Array(ties), 2, 2), [1, 2; 2, 2; -1, 0]);
+    assert_each_as_host({@(a) quantile(a(:), [0.1, 0.9]), @(a) prctile(a(:)', [10; 90]), @(a) repelem(a, 2, [1, 0]), @(a) repelem(a(1, :), 3), ...
+                         @(a) mat2cell(a, [2, 4], [1, 1]){2, 2}, @(a) accumarray({a(:, 1), a(:, 2) + 1}, a(:, 1))}, {repeats}, 4);
     assert_equal(cumsum(keel.Array([1, NaN, 3]), 'reverse', 'omitnan'), [4, 3, 3]);
     assert_equal(histcounts(keel.Array(ties), 0:3), [1, 2, 5]);
 
@@ -41,6 +51,11 @@ function numerics()
     assert_each_as_host({@(s, v) accumarray(s, v), @(s, v) accumarray(s(:, 1), 1), @(s, v) accumarray(s(:, 2), v, [], @max), ...
                          @(s, v) sub2ind([3, 4], s(:, 1), s(:, 2)), ...
                          @(s, v) linspace(v(1), 2, 7), @(s, v) v(2):0.5:9}, {subscripts, [2; 4; -1; 3; 5]}, 2);
+    [last, total] = deal(keel.Array(4), 0);
+    for i = 1:last
+        total = total + i;
+    end
+    assert(total == 10 && isequal(row(2:last), row(2:4)) && isa(last:9, 'keel.Array') && isa(0:last:9, 'keel.Array'));
     assert_equal(accumarray(keel.Array([1; 3; 1; 3]), [2; NaN; -1; 5], [4, 1], @min, 9), [-1; 9; 5; 9]);
     assert_each_as_host({@(a) ind2sub([2, 3, 4], a), @(a) meshgrid(a), @(a) meshgrid(a, 1:2), @(a) ndgrid(a, 1:2, 4:5), @(a) meshgrid(1:2, a, 1:4)}, {[7, 24, 1]}, 0, 2);
     assert_error(@() sub2ind([2, 2], keel.Array(3), 1), 'keel:invalid_argument', 'from 1 to 2');
@@ -63,7 +78,7 @@ function numerics()
     end
     assert_each_as_host({@(v, q) interp1(v(1, :), q(2, 1:3)), @(v, q) interp1(x, v(:, 2), q(1, :), 'linear', 'extrap'), @(v, q) interp2(v, 1), ...
                          @(v, q) interp2(v, q(:, 1:3) + 1, q(:, 1:3) / 2 + 2, 'linear', 0), @(v, q) interp2(0:2:8, x, v, [0.5, 7], [0.2; 3; 4]), ...
-                         @(v, q) interp2(v, [1.2, 4.7], [3.6, 1], 'nearest')}, {square, q}, 64);
+                         @(v, q) interp2(v, [1.2, 4.7], [3.6, 1], '*nearest')}, {square, q}, 64);
     [X, Y, Z] = meshgrid(1:5, 2:2:8, [0, 1, 3]);
     [u, v, w] = deal(1 + 4 * rand(2, 3), 2 + 2 * rand(2, 3), 1 + 2 * rand(2, 3));
     assert_each_as_host({@(a) interp3(X, Y, Z, a, u, v, w), @(a) interp3(a, u, v, w), @(a) interpn(a, v, u, w)}, {cube}, 64);

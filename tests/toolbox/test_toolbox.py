@@ -18,7 +18,7 @@ CLASSES = ["double", "single", "int8", "int16", "int32", "int64", "uint8", "uint
 SCRIPTS = "operators indexing assignment shapes special_reductions tracing arrays"
 SCRIPTS += " deferral random_programs translation translation_refusals numerics matrices named_images gpuarray_names"
 SCRIPTS += " tracing_refusals temporaries kernels textures workspaces pipelines mex_authors"
-SCRIPTS += " named_regions inspection"
+SCRIPTS += " named_regions inspection formulas"
 
 
 def test_each_help_text_has_an_example_that_runs(target):

@@ -1,6 +1,7 @@
 classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.internal.Shapes & keel.internal.Creation & ...
                  keel.internal.Ordering & keel.internal.Algebra & keel.internal.Transforms & keel.internal.Signals & ...
-                 keel.internal.Images & keel.internal.Segmentation & keel.internal.Output
+                 keel.internal.Formulas & keel.internal.Stencils & keel.internal.Images & keel.internal.Segmentation & ...
+                 keel.internal.Output
     % keel.Array  An array on the device, which is used like any other.
     %   A = keel.Array(X) uploads a numeric or logical array, and gather(A) brings it back. Its memory is freed with
     %   its last copy, and survives "clear mex". Result classes, saturation, rounding and NaN are as on the host.
@@ -64,10 +65,13 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
         end
 
         function tf = isa(obj, name)
-            % It is a gpuArray too, after keel.replaceGpuArray.
+            % It is 'numeric', 'float' or 'integer' as its elements are, and a gpuArray after keel.replaceGpuArray.
             tf = builtin('isa', obj, name);
             if any(strcmp(name, 'gpuArray'))
                 tf = tf | (strcmp(name, 'gpuArray') & keel.internal.isReplacingGpuArray());
+            end
+            if ~all(tf) && any(strcmp(name, 'numeric') | strcmp(name, 'float') | strcmp(name, 'integer'))
+                tf = tf | (isa(cast(0, underlyingType(obj)), name) & ~strcmp(name, underlyingType(obj)));
             end
         end
 

@@ -4,7 +4,7 @@ function replaceGpuArray(choice)
     %   static methods, zeros(..., 'gpuArray') and its kin, isa(A, 'gpuArray'), isgpuarray, existsOnGPU, gpuDevice with
     %   wait and reset, gpuDeviceCount, canUseGPU, gputimeit, gpurng, parallel.gpu.CUDAKernel and mexcuda.
     %
-    %   It puts a folder at the front of the path, and keel.replaceGpuArray('off') takes that away again. If MathWorks'
+    %   It puts two folders at the front of the path, and keel.replaceGpuArray('off') takes them away again. If MathWorks'
     %   gpuArray is installed, it refuses to hide that unless it is called as keel.replaceGpuArray('force'), which takes
     %   its folder off the path until 'off'.
     %
@@ -18,9 +18,11 @@ function replaceGpuArray(choice)
     end
     folders = keel.internal.folders();
     [choice, folder] = deal(keel.internal.choose('The choice', choice, {'on', 'off', 'force'}), fullfile(folders.Matlab, 'gpuarray'));
+    % NaN.m and Inf.m are apart, since on Windows they would be the same files as nan.m and inf.m.
+    capitals = fullfile(folder, 'capitals');
     if choice == 2
         if keel.internal.isReplacingGpuArray()
-            rmpath(folder);
+            rmpath(folder, capitals);
         end
         if ~isempty(hidden)
             addpath(hidden);
@@ -41,6 +43,6 @@ function replaceGpuArray(choice)
         rmpath(hidden);
     end
     before = warning('off', 'MATLAB:dispatcher:nameConflict');
-    addpath(folder);
+    addpath(folder, capitals);
     warning(before);
 end

@@ -26,10 +26,10 @@ function y = asind(x), y = rad2deg(asin(x)); end
 function y = acosd(x), y = rad2deg(acos(x)); end
 function y = atand(x), y = rad2deg(atan(x)); end
 function y = atan2d(a, b), y = rad2deg(atan2(a, b)); end
-function y = cosd(x), y = sind(x + 90); end
+function y = cosd(x), y = sind(90 - abs(rem(x, 360))); end
 function y = tand(x), y = sind(x) ./ cosd(x); end
 
 function y = sind(x)
-    x = mod(x - 180, 360) - 180;
-    y = sin(deg2rad(x)) .* (x ~= -180);
+    x = rem(x, 360);
+    y = sin(deg2rad(x)) .* (abs(x) ~= 180);
 end

@@ -16,9 +16,14 @@ classdef Creation
         function r = false(varargin), r = keel.false(varargin{1:end - 2 * isLike(varargin)}); end
 
         function r = colon(varargin)
-            % Its length must be known, so the ends come to the host.
+            % Its length must be known, so the ends come to the host. It stays there if only its last value was on the
+            % device, since "for i = 1:n" can take no object.
+            staysOnHost = ~any(cellfun('isclass', varargin(1:end - 1), 'keel.Array'));
             [varargin{:}] = gather(varargin{:});
-            r = keel.Array(colon(varargin{:}));
+            r = colon(varargin{:});
+            if ~staysOnHost
+                r = keel.Array(r);
+            end
         end
 
         function r = linspace(first, last, count)

@@ -125,6 +125,7 @@ classdef Elementwise < keel.internal.Refusals
         function tf = isreal(obj), tf = keel_gateway('type', obj) < 13; end
         function name = classUnderlying(obj), name = underlyingType(obj); end
         function tf = isUnderlyingType(obj, name), tf = strcmp(underlyingType(obj), name); end
+        function tf = isaUnderlying(obj, name), tf = isa(cast(0, underlyingType(obj)), name); end
         function tf = islogical(obj), tf = isUnderlyingType(obj, 'logical'); end
         function tf = isbool(obj), tf = islogical(obj); end
         function tf = iscomplex(obj), tf = ~isreal(obj); end

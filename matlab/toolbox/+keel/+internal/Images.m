@@ -19,6 +19,23 @@ classdef Images
         function J = im2uint16(I, varargin), J = rescaled(I, 'uint16', varargin); end
         function J = im2int16(I, varargin), J = rescaled(I, 'int16', varargin); end
 
+        function J = imcomplement(I)
+            if islogical(I)
+                J = ~I;
+            elseif isfloat(I)
+                J = 1 - I;
+            else
+                J = (intmax(underlyingType(I)) + intmin(underlyingType(I))) - I;
+            end
+        end
+
+        function J = imabsdiff(I, K, varargin)
+            if nargin > 2 || ~isequal(size(I), size(K)) || ~strcmp(keel.internal.classOf(I), keel.internal.classOf(K)) || ~isreal(I) || ~isreal(K) || islogical(I)
+                keel.internal.unsupported('imabsdiff of anything but two real, numeric images of one size and class');
+            end
+            J = keel.where(I > K, I - K, K - I);
+        end
+
         function J = medfilt2(I, varargin)
             [sides, padding] = deal([3, 3], 0);
             for each = varargin

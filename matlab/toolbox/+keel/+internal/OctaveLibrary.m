@@ -51,7 +51,6 @@ classdef OctaveLibrary < keel.internal.Elementwise
         function varargout = dec2base(varargin), varargout = keel.internal.viaHost('dec2base', varargin, nargout); end
         function varargout = dec2bin(varargin), varargout = keel.internal.viaHost('dec2bin', varargin, nargout); end
         function varargout = dec2hex(varargin), varargout = keel.internal.viaHost('dec2hex', varargin, nargout); end
-        function varargout = del2(varargin), varargout = keel.internal.viaHost('del2', varargin, nargout); end
         function varargout = delaunay(varargin), varargout = keel.internal.viaHost('delaunay', varargin, nargout); end
         function varargout = delaunayn(varargin), varargout = keel.internal.viaHost('delaunayn', varargin, nargout); end
         function varargout = dsearchn(varargin), varargout = keel.internal.viaHost('dsearchn', varargin, nargout); end
@@ -63,7 +62,6 @@ classdef OctaveLibrary < keel.internal.Elementwise
         function varargout = fchcode(varargin), varargout = keel.internal.viaHost('fchcode', varargin, nargout); end
         function varargout = flag(varargin), varargout = keel.internal.viaHost('flag', varargin, nargout); end
         function varargout = gammainc(varargin), varargout = keel.internal.viaHost('gammainc', varargin, nargout); end
-        function varargout = gradient(varargin), varargout = keel.internal.viaHost('gradient', varargin, nargout); end
         function varargout = gray2ind(varargin), varargout = keel.internal.viaHost('gray2ind', varargin, nargout); end
         function varargout = gsvd(varargin), varargout = keel.internal.viaHost('gsvd', varargin, nargout); end
         function varargout = histeq(varargin), varargout = keel.internal.viaHost('histeq', varargin, nargout); end
@@ -101,7 +99,6 @@ classdef OctaveLibrary < keel.internal.Elementwise
         function varargout = ranks(varargin), varargout = keel.internal.viaHost('ranks', varargin, nargout); end
         function varargout = rat(varargin), varargout = keel.internal.viaHost('rat', varargin, nargout); end
         function varargout = rats(varargin), varargout = keel.internal.viaHost('rats', varargin, nargout); end
-        function varargout = repelem(varargin), varargout = keel.internal.viaHost('repelem', varargin, nargout); end
         function varargout = residue(varargin), varargout = keel.internal.viaHost('residue', varargin, nargout); end
         function varargout = rgb2hsv(varargin), varargout = keel.internal.viaHost('rgb2hsv', varargin, nargout); end
         function varargout = roots(varargin), varargout = keel.internal.viaHost('roots', varargin, nargout); end
@@ -190,7 +187,6 @@ classdef OctaveLibrary < keel.internal.Elementwise
         function varargout = I(varargin), keel.internal.unsupported('I'); end
         function varargout = houghpeaks(varargin), keel.internal.unsupported('houghpeaks'); end
         function varargout = i(varargin), keel.internal.unsupported('i'); end
-        function varargout = imabsdiff(varargin), keel.internal.unsupported('imabsdiff'); end
         function varargout = imattributes(varargin), keel.internal.unsupported('imattributes'); end
         function varargout = imfindcircles(varargin), keel.internal.unsupported('imfindcircles'); end
         function varargout = immse(varargin), keel.internal.unsupported('immse'); end
@@ -230,11 +226,9 @@ classdef OctaveLibrary < keel.internal.Elementwise
         function varargout = mgorth(varargin), keel.internal.unsupported('mgorth'); end
         function varargout = movmad(varargin), keel.internal.unsupported('movmad'); end
         function varargout = movmax(varargin), keel.internal.unsupported('movmax'); end
-        function varargout = movmean(varargin), keel.internal.unsupported('movmean'); end
         function varargout = movmedian(varargin), keel.internal.unsupported('movmedian'); end
         function varargout = movmin(varargin), keel.internal.unsupported('movmin'); end
         function varargout = movprod(varargin), keel.internal.unsupported('movprod'); end
-        function varargout = movsum(varargin), keel.internal.unsupported('movsum'); end
         function varargout = NA(varargin), keel.internal.unsupported('NA'); end
         function varargout = native2unicode(varargin), keel.internal.unsupported('native2unicode'); end
         function varargout = nth_element(varargin), keel.internal.unsupported('nth_element'); end

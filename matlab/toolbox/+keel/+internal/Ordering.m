@@ -25,14 +25,18 @@ classdef Ordering
             indices = reshape(double(positions), lengths) + 1;
         end
 
-        function [sorted, indices] = sortrows(x, columns)
-            if nargin < 2
-                columns = 1:size(x, 2);
+        function [sorted, indices] = sortrows(x, varargin)
+            columns = 1:size(x, 2);
+            if nargin > 1 && isnumeric(varargin{1})
+                [columns, varargin] = deal(keel.internal.counts('The columns', varargin{1}, -Inf), varargin(2:end));
             end
-            if ~isreal(x) || ~ismatrix(x) || ~isnumeric(columns) || isempty(columns)
-                keel.internal.unsupported('sortrows of anything but a real matrix by numbered columns');
+            if ~isreal(x) || ~ismatrix(x) || isempty(columns) || numel(varargin) > 1
+                keel.internal.unsupported('sortrows with options, or of anything but a real matrix');
+            elseif ~isempty(varargin)
+                orders = cellfun(@(each) keel.internal.choose('The direction', each, {'ascend', 'descend'}), cellstr(varargin{1}));
+                columns = abs(columns) .* (3 - 2 * reshape(orders, 1, []));
             end
-            columns = fliplr(keel.internal.counts('The columns', columns, -Inf));
+            columns = fliplr(columns);
             keys = cell(size(columns));
             for k = 1:numel(columns)
                 keys{k} = keel.Array(keel.internal.make('subsref', x, ':', abs(columns(k))));
@@ -41,11 +45,32 @@ classdef Ordering
             sorted = keel.internal.make('subsref', x, indices, ':');
         end
 
+        function [r, indices] = mink(x, count, varargin), [r, indices] = extremes(x, count, varargin, 'ascend'); end
+        function [r, indices] = maxk(x, count, varargin), [r, indices] = extremes(x, count, varargin, 'descend'); end
+
+        function [r, count, varargout] = mode(x, varargin) %#ok<STOUT>
+            if nargout > 2 || nargin > 2 || isempty(x) || ~isreal(x) || any(cellfun(@keel.internal.isText, varargin))
+                keel.internal.unsupported('mode of no values or of complex ones, with ''all'', or with three outputs');
+            end
+            % How far each sorted value is into its run. The first of the longest runs has the least value.
+            [view, axis, lengths] = keel.internal.along(x, varargin);
+            [sorted, places] = deal(sort(reshape(keel.Array(x), view{2}), 2), 1:lengths(axis));
+            starts = cummax(keel.Array((sorted ~= circshift(sorted, 1, 2) | places == 1) .* places), 2);
+            [count, last] = max(keel.Array((places - starts + 1) .* (sorted == sorted)), [], 2);
+            lengths(axis) = 1;
+            r = reshape(keel.internal.make('keel_take_along', {sorted, view{2}}, {int64(last - 1), view{2} ./ [1, numel(places), 1]}, 1), lengths);
+            count = reshape(count, lengths);
+        end
+
         function [values, first, places] = unique(x, varargin)
             flags = {'sorted', 'stable', 'first', 'last', 'rows', 'legacy'};
             chosen = cellfun(@(flag) keel.internal.choose('A flag of unique', flag, flags), varargin);
-            if any(chosen > 4) || ~isreal(x)
-                keel.internal.unsupported('unique of rows or of complex values');
+            if any(chosen == 6) || ~isreal(x)
+                keel.internal.unsupported('unique with ''legacy'', or of complex values');
+            elseif any(chosen == 5)
+                [~, first, places] = unique(ranksOfRows(x), varargin{chosen ~= 5});
+                values = keel.internal.taken(x, 1, first);
+                return
             end
             [isStable, takesLast, flat] = deal(any(chosen == 2), any(chosen == 4), reshape(x, [], 1));
             if takesLast
@@ -112,7 +137,7 @@ classdef Ordering
             r = keel.internal.make('keel_quantiles', view, shares, 1, [2, 0, 2]);
             lengths(axis) = numel(shares);
             r = reshape(permute(r, [2, 1, 3]), lengths);
-            if isvector(x) && isempty(varargin) && ~keel.internal.isOctave()
+            if isvector(r) && isvector(shares) && ~isscalar(shares) && (isempty(varargin) || keel.internal.isOctave())
                 r = reshape(r, size(shares));
             end
         end
@@ -133,8 +158,12 @@ classdef Ordering
                 action = @sum;
             end
             mode = find(strcmp(func2str(action), {'sum', 'min', 'max'}));
-            if isempty(mode) || nargin > 5 || iscell(subscripts) || ~ismatrix(subscripts)
-                keel.internal.unsupported('accumarray with a cell, a sparse result, or a function other than sum, min and max');
+            if iscell(subscripts)
+                subscripts = cellfun(@(each) double(keel.Array(reshape(each, [], 1))), subscripts, 'UniformOutput', false);
+                subscripts = horzcat(subscripts{:});
+            end
+            if isempty(mode) || nargin > 5 || ~ismatrix(subscripts)
+                keel.internal.unsupported('accumarray with a sparse result, or a function other than sum, min and max');
             end
             subscripts = keel.Array(subscripts);
             if nargin < 3 || isempty(lengths)
@@ -209,6 +238,27 @@ function positions = positionsBy(keys, shape, orders)
         next = keel.internal.make('keel_sort_positions', {takenAlong(keys{k}, positions, shape), shape}, 1, orders(k));
         positions = takenAlong(positions, next, shape);
     end
+end
+
+function ranks = ranksOfRows(x)
+    % Equal rows get the same number, and the numbers rise as sortrows orders the rows.
+    [sorted, order] = sortrows(x);
+    [~, back] = sort(order);
+    isNew = any(keel.Array(sorted ~= circshift(sorted, 1, 1)), 2);
+    ranks = keel.internal.taken(cumsum(keel.Array(isNew)), 1, back);
+end
+
+function [r, indices] = extremes(x, count, given, direction)
+    if numel(given) > 1 || ~isreal(x)
+        keel.internal.unsupported('mink or maxk with options, or of complex values');
+    end
+    [view, axis, lengths] = keel.internal.along(x, given);
+    % NaN comes last in either direction.
+    x = keel.Array(x);
+    positions = positionsBy({x, keel.Array(x ~= x)}, view{2}, [strcmp(direction, 'descend'), 0]);
+    kept = 1:min(keel.internal.counts('The count', count, 0, 1), lengths(axis));
+    r = keel.internal.taken(reshape(takenAlong(x, positions, view{2}), lengths), axis, kept);
+    indices = double(keel.internal.taken(reshape(positions, lengths), axis, kept)) + 1;
 end
 
 function taken = takenAlong(x, positions, shape)

@@ -2,7 +2,7 @@ classdef Refusals
     % Common functions that keel.Array lacks. Without these, the host's own would fail with no word of what to do.
 
     methods
-        function varargout = mode(varargin), varargout = refuse('mode'); end
+        function varargout = typecast(varargin), varargout = refuse('typecast'); end
         function varargout = sparse(varargin), varargout = refuse('sparse'); end
     end
 end

@@ -17,6 +17,7 @@ classdef Shapes
         function r = horzcat(varargin), r = held(keel_gateway('cat', 2, varargin{:}), varargin{:}); end
         function r = pagetranspose(obj), r = permute(obj, [2, 1, 3:ndims(obj)]); end
         function r = padarray(varargin), r = keel.internal.orOnHost('padarray', @keel.internal.padded, varargin); end
+        function r = repelem(varargin), r = keel.internal.orOnHost('repelem', @(varargin) repeated(varargin{:}), varargin); end
         function r = tril(varargin), r = triangle(2, varargin{:}); end
         function r = triu(varargin), r = triangle(1, varargin{:}); end
         function r = fftshift(x, varargin), r = circshift(x, halves(x, varargin)); end
@@ -62,6 +63,19 @@ classdef Shapes
             end
             shifts(end + 1:ndims(x)) = 0;
             x = keel.internal.make('keel_roll', keel.Array(x), shifts(1:ndims(x)));
+        end
+
+        function blocks = mat2cell(x, varargin)
+            % The host splits the indices, and checks the sizes.
+            [varargin{:}] = gather(varargin{:});
+            varargin(end + 1:ndims(x)) = num2cell(size(x, nargin:ndims(x)));
+            ranges = cellfun(@(lengths, k) mat2cell(1:size(x, k), 1, lengths), varargin, num2cell(1:numel(varargin)), 'UniformOutput', false);
+            blocks = cell([cellfun('length', ranges), 1]);
+            for i = 1:numel(blocks)
+                [places{1:numel(ranges)}] = ind2sub(size(blocks), i);
+                subscripts = cellfun(@(range, place) range{place}, ranges, places, 'UniformOutput', false);
+                blocks{i} = keel.internal.make('subsref', keel.Array(x), subscripts{:});
+            end
         end
 
         function r = diag(x, offset)
@@ -111,6 +125,18 @@ function r = triangle(side, x, offset, varargin)
         error('keel:invalid_argument', 'tril and triu take a matrix.');
     end
     r = keel.internal.make('keel_triangle', x, side, keel.internal.counts('The diagonal', offset, -Inf, 1));
+end
+
+function x = repeated(x, varargin)
+    if nargin == 2 && isvector(x)
+        varargin = circshift([varargin, {1}], [0, isrow(x)]);
+    elseif nargin < 3
+        error('keel:invalid_argument', 'repelem needs the repeats along each dimension, unless it is given a vector.');
+    end
+    for k = 1:numel(varargin)
+        times = keel.internal.counts('The repeats', varargin{k}, 0, [1, size(x, k)]);
+        x = keel.internal.taken(x, k, repelem(1:size(x, k), times));
+    end
 end
 
 function shifts = halves(x, given)

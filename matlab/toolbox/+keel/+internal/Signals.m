@@ -88,11 +88,16 @@ function value = firstOf(values)
     value = values{1};
 end
 
+function name = methodNamed(name)
+    % Older programs write 'bilinear', or '*linear' for an even grid.
+    name = regexprep(lower(char(name)), '^\*?(bi)?', '');
+end
+
 function r = alongLine(x, v, q, method, outside)
     if nargin < 4
         method = 'linear';
     end
-    method = lower(char(method));
+    method = methodNamed(method);
     if ~any(strcmp(method, {'linear', 'nearest', 'previous', 'next', 'v5cubic'})) && (~strcmp(method, 'cubic') || keel.internal.isOctave())
         keel.internal.unsupported(['interp1 with the method ', method]);
     end
@@ -161,7 +166,7 @@ function r = onGrid(rank, isMeshed, given)
     count = find([cellfun(@keel.internal.isText, given), true], 1) - 1;
     options = [given(count + 1:end), {'linear', NaN}];
     options = options([1, 2 + (numel(given) == count + 1)]);
-    method = find(strcmpi(options{1}, {'linear', 'nearest', '', 'cubic'})) - 1;
+    method = find(strcmp(methodNamed(options{1}), {'linear', 'nearest', '', 'cubic'})) - 1;
     if isempty(method) || ~any(rank == 1:3) || ~any(count == [1, 2, rank + 1, 2 * rank + 1])
         keel.internal.unsupported('interpolation by this method, with these inputs, or in more than three dimensions');
     end

@@ -107,7 +107,9 @@ function log = runNvcc(nvcc, options, words)
         disp(command);
     end
     [status, log] = system([command ' 2>&1']);
-    if status ~= 0
+    if status ~= 0 && ~isempty(strfind(log, 'texture is not a template'))
+        error('keel:compile', 'The MEX file declares a texture reference, texture<...>, which CUDA 12 removed. Use a texture object instead.\n%s', log);
+    elseif status ~= 0
         error('keel:compile', 'The MEX file does not build.\n%s', log);
     elseif nargout == 0
         fprintf('%s', log);

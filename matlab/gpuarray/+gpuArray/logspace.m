@@ -1,0 +1,3 @@
+function array = logspace(varargin)
+    array = keel.Array(logspace(varargin{:}));
+end

@@ -1,0 +1,3 @@
+function array = randperm(varargin)
+    array = keel.internal.permutation(varargin{:});
+end

@@ -1,0 +1,3 @@
+function n = count()
+    n = gpuDeviceCount();
+end

@@ -1,0 +1,3 @@
+function device = current()
+    device = gpuDevice();
+end

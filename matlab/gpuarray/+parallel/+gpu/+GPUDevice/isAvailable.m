@@ -1,0 +1,3 @@
+function tf = isAvailable(index)
+    tf = canUseGPU() && (nargin == 0 || index <= gpuDeviceCount());
+end

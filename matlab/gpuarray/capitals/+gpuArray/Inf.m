@@ -1,0 +1,3 @@
+function array = Inf(varargin)
+    array = keel.inf(varargin{:});
+end

@@ -1,0 +1,3 @@
+function array = NaN(varargin)
+    array = keel.nan(varargin{:});
+end
