@@ -82,8 +82,10 @@ def test_keel_mex_takes_mexcudas_arguments(target, tmp_path):
 @on("cpu")
 def test_what_does_not_build_says_why(target, tmp_path):
     (tmp_path / "bad.cu").write_text("\nvoid f() { undeclared(); }")
+    (tmp_path / "old.cu").write_text("texture<float, 2> picture;")
     shutil.copy(ROOT / "examples/scale.cu", tmp_path / "$(touch ran).cu")
     code = """assert_error(@() keel.mex('bad.cu'), 'keel:compile', 'bad.cu(2)');
+        assert_error(@() keel.mex('old.cu'), 'keel:compile', 'texture reference');
         assert_error(@() keel.mex('absent.cu'), 'keel:file', 'absent.cu');
         assert_error(@() keel.mex('bad.cu', '-I'), 'keel:invalid_argument', '-I needs a value');
         assert_error(@() keel.mex('$(touch ran).cu'), 'keel:invalid_argument', 'Rename it');

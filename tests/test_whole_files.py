@@ -79,6 +79,18 @@ def test_what_a_kernel_needs_is_never_left_out(target, tmp_path):
             gpu.compile(write(tmp_path, '#include "config.h"\n' + WHOLE))
 
 
+@on("cpu", "standin")
+@fresh(**NO_NVCC)
+def test_a_texture_reference_is_named_as_the_cause(target):
+    source = "texture<float, 2> picture;\n__global__ void k(float *out) { *out = tex2D(picture, 0.f, 0.f); }"
+    with Client() as gpu:
+        with refused("compile", "texture reference.*cudaTextureObject_t"):
+            gpu.compile(source)
+        with refused("compile", "misspelt") as other:
+            gpu.compile("// texture<float> old;\n__global__ void k(float *out) { *out = misspelt; }")
+        assert "texture reference" not in str(other.value)
+
+
 NEEDS_NVCC = """#include <array>
 #include <cstdio>
 __constant__ int bias = 5;
@@ -120,7 +132,8 @@ def test_a_kernel_may_call_the_device_runtime(target, body):
 
 
 def test_the_systems_types_and_headers_may_be_named(gpu):
-    source = "#include <fcntl.h>\n__global__ void k(int *out) { clock_t start = clock(); *out = ushort(sizeof start); }"
+    source = "#include <fcntl.h>\n#include <sys/resource.h>\n"
+    source += "__global__ void k(int *out) { clock_t start = clock(); *out = ushort(sizeof start); }"
     assert result_of(gpu, gpu.compile(source)) == np.dtype("l").itemsize
 
 

@@ -49,7 +49,7 @@ static const Command *find_command(const char *name) {
     return NULL;
 }
 
-void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
+static void run(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
     char name[64] = "";
     if (nrhs > 0 && mxIsChar(prhs[0])) mxGetString(prhs[0], name, sizeof name);
     const int drops_array = strcmp(name, "drop") == 0;
@@ -79,4 +79,21 @@ void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
         hand_over(made, nlhs, plhs);
     }
     keel_mex_end();
+}
+
+/* The inputs may come in one cell. That spares Octave a search of every class of keel.Array for a method of this name. */
+void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
+    if (nrhs != 1 || !mxIsCell(prhs[0])) {
+        run(nlhs, plhs, nrhs, prhs);
+        return;
+    }
+    enum { FEW = 8 };
+    const int count = to_int32((double)mxGetNumberOfElements(prhs[0]));
+    const mxArray *few[FEW], **inputs = count <= FEW ? few : mxCalloc(count, sizeof *inputs);
+    for (int index = 0; index < count; index++) {
+        /* MATLAB may hold [] as no array at all. */
+        inputs[index] = mxGetCell(prhs[0], index);
+        if (!inputs[index]) inputs[index] = mxCreateDoubleMatrix(0, 0, mxREAL);
+    }
+    run(nlhs, plhs, count, inputs);
 }

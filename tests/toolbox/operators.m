@@ -30,7 +30,7 @@ function operators()
     assert(steps, 4);
     assert(isequal(A, row - 4, keel.Array(single(row - 4))) && ~isequal(A, row) && ~isequal(A, A') && ~isequal(A, {}));
 
-    for action = {@(x) 2 ^ diag(x), @mode, @(x) round(x, 2), @(x) asin(x), @(x) mod(complex(x), 2), ...
+    for action = {@(x) 2 ^ diag(x), @sparse, @(x) round(x, 2), @(x) asin(x), @(x) mod(complex(x), 2), ...
                   @(x) int8(complex(x)), @(x) reshape(x, [ones(1, 8), 4])}
         assert_error(@() action{1}(A), 'keel:unsupported', 'gather');
     end

@@ -40,7 +40,7 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
             varargout = varargin;
             for i = 1:nargin
                 if builtin('isa', varargin{i}, 'keel.Array')
-                    varargout{i} = keel_gateway('download', varargin{i});
+                    varargout{i} = keel_gateway({'download', varargin{i}});
                 else
                     varargout{i} = keel.internal.fromGpuArray(varargin{i});
                 end
@@ -76,25 +76,25 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
         end
 
         function [lengths, varargout] = size(varargin)
-            [lengths, varargout{1:nargout - 1}] = keel_gateway('size', varargin{:});
+            [lengths, varargout{1:nargout - 1}] = keel_gateway({'size', varargin{:}});
         end
 
-        function n = numel(obj, varargin), n = prod(keel_gateway('size', obj)); end
-        function n = ndims(obj), n = numel(keel_gateway('size', obj)); end
-        function n = length(obj), lengths = keel_gateway('size', obj); n = max(lengths) * all(lengths); end
-        function tf = isempty(obj), tf = ~all(keel_gateway('size', obj)); end
-        function tf = isscalar(obj), tf = all(keel_gateway('size', obj) == 1); end
-        function tf = ismatrix(obj), tf = numel(keel_gateway('size', obj)) == 2; end
-        function tf = isrow(obj), lengths = keel_gateway('size', obj); tf = numel(lengths) == 2 && lengths(1) == 1; end
-        function tf = iscolumn(obj), lengths = keel_gateway('size', obj); tf = numel(lengths) == 2 && lengths(2) == 1; end
-        function tf = isvector(obj), lengths = keel_gateway('size', obj); tf = numel(lengths) == 2 && any(lengths == 1); end
+        function n = numel(obj, varargin), n = prod(keel_gateway({'size', obj})); end
+        function n = ndims(obj), n = numel(keel_gateway({'size', obj})); end
+        function n = length(obj), lengths = keel_gateway({'size', obj}); n = max(lengths) * all(lengths); end
+        function tf = isempty(obj), tf = ~all(keel_gateway({'size', obj})); end
+        function tf = isscalar(obj), tf = all(keel_gateway({'size', obj}) == 1); end
+        function tf = ismatrix(obj), tf = numel(keel_gateway({'size', obj})) == 2; end
+        function tf = isrow(obj), lengths = keel_gateway({'size', obj}); tf = numel(lengths) == 2 && lengths(1) == 1; end
+        function tf = iscolumn(obj), lengths = keel_gateway({'size', obj}); tf = numel(lengths) == 2 && lengths(2) == 1; end
+        function tf = isvector(obj), lengths = keel_gateway({'size', obj}); tf = numel(lengths) == 2 && any(lengths == 1); end
         function tf = issparse(~), tf = false; end
         function obj = full(obj), end
 
         function varargout = subsref(obj, path)
             switch path(1).type
                 case '()'
-                    varargout = {held(keel_gateway('subsref', obj, path(1).subs{:}), obj)};
+                    varargout = {held(keel_gateway({'subsref', obj, path(1).subs{:}}), obj)};
                     if ~isscalar(path)
                         [varargout{1:max(nargout, 1)}] = subsref(varargout{1}, path(2:end));
                     end
@@ -114,14 +114,61 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
             elseif builtin('isa', value, 'double') && ~any(size(value))
                 obj = keel.Array.of(keel_gateway('delete', obj, path.subs{:}));
             else
-                obj = held(keel_gateway('subsasgn', obj, value, path.subs{:}), obj);
+                obj = held(keel_gateway({'subsasgn', obj, value, path.subs{:}}), obj);
             end
         end
 
-        function last = end(obj, position, count), last = keel_gateway('end', obj, position, count); end
+        function last = end(obj, position, count), last = keel_gateway({'end', obj, position, count}); end
 
         function saved = saveobj(obj)
             saved = struct('Version', 1, 'Values', gather(obj));
+        end
+    end
+
+    % The commonest operators have "held" written out, since in Octave its call would be an eighth of their time.
+    methods
+        function r = plus(a, b)
+            persistent blank isReady
+            id = keel_gateway({'plus', a, b});
+            if isReady && id > 1
+                owner = onCleanup(@() keel_gateway('drop', id));
+                r = blank; r.Id = id; r.Owner = @() owner;
+            else
+                [r, blank, isReady] = deal(held(id, a, b), keel.Array([], []), true);
+            end
+        end
+
+        function r = minus(a, b)
+            persistent blank isReady
+            id = keel_gateway({'minus', a, b});
+            if isReady && id > 1
+                owner = onCleanup(@() keel_gateway('drop', id));
+                r = blank; r.Id = id; r.Owner = @() owner;
+            else
+                [r, blank, isReady] = deal(held(id, a, b), keel.Array([], []), true);
+            end
+        end
+
+        function r = times(a, b)
+            persistent blank isReady
+            id = keel_gateway({'times', a, b});
+            if isReady && id > 1
+                owner = onCleanup(@() keel_gateway('drop', id));
+                r = blank; r.Id = id; r.Owner = @() owner;
+            else
+                [r, blank, isReady] = deal(held(id, a, b), keel.Array([], []), true);
+            end
+        end
+
+        function r = mtimes(a, b)
+            persistent blank isReady
+            id = keel_gateway({'mtimes', a, b});
+            if isReady && id > 1
+                owner = onCleanup(@() keel_gateway('drop', id));
+                r = blank; r.Id = id; r.Owner = @() owner;
+            else
+                [r, blank, isReady] = deal(held(id, a, b), keel.Array([], []), true);
+            end
         end
     end
 

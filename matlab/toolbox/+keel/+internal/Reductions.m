@@ -2,14 +2,14 @@ classdef Reductions
     % The functions that give a value for each line of an array, or that run along it.
 
     methods
-        function r = sum(varargin), r = held(keel_gateway('sum', varargin{:}), varargin{:}); end
-        function r = prod(varargin), r = held(keel_gateway('prod', varargin{:}), varargin{:}); end
-        function r = mean(varargin), r = held(keel_gateway('mean', varargin{:}), varargin{:}); end
-        function r = median(varargin), r = held(keel_gateway('median', varargin{:}), varargin{:}); end
-        function r = any(varargin), r = held(keel_gateway('any', varargin{:}), varargin{:}); end
-        function r = all(varargin), r = held(keel_gateway('all', varargin{:}), varargin{:}); end
-        function r = cumsum(varargin), r = held(keel_gateway('cumsum', varargin{:}), varargin{:}); end
-        function r = cumprod(varargin), r = held(keel_gateway('cumprod', varargin{:}), varargin{:}); end
+        function r = sum(varargin), r = held(keel_gateway({'sum', varargin{:}}), varargin{:}); end
+        function r = prod(varargin), r = held(keel_gateway({'prod', varargin{:}}), varargin{:}); end
+        function r = mean(varargin), r = held(keel_gateway({'mean', varargin{:}}), varargin{:}); end
+        function r = median(varargin), r = held(keel_gateway({'median', varargin{:}}), varargin{:}); end
+        function r = any(varargin), r = held(keel_gateway({'any', varargin{:}}), varargin{:}); end
+        function r = all(varargin), r = held(keel_gateway({'all', varargin{:}}), varargin{:}); end
+        function r = cumsum(varargin), r = held(keel_gateway({'cumsum', varargin{:}}), varargin{:}); end
+        function r = cumprod(varargin), r = held(keel_gateway({'cumprod', varargin{:}}), varargin{:}); end
         function varargout = std(varargin), [varargout{1:max(nargout, 1)}] = keel.internal.make('std', varargin{:}); end
         function varargout = var(varargin), [varargout{1:max(nargout, 1)}] = keel.internal.make('var', varargin{:}); end
         function varargout = cummin(varargin), [varargout{1:max(nargout, 1)}] = keel.internal.make('cummin', varargin{:}); end
@@ -17,7 +17,7 @@ classdef Reductions
 
         function [r, positions] = min(varargin)
             if nargout < 2
-                r = held(keel_gateway('min', varargin{:}), varargin{:});
+                r = held(keel_gateway({'min', varargin{:}}), varargin{:});
             else
                 [r, positions] = keel.internal.make('min', varargin{:});
             end
@@ -25,7 +25,7 @@ classdef Reductions
 
         function [r, positions] = max(varargin)
             if nargout < 2
-                r = held(keel_gateway('max', varargin{:}), varargin{:});
+                r = held(keel_gateway({'max', varargin{:}}), varargin{:});
             else
                 [r, positions] = keel.internal.make('max', varargin{:});
             end

@@ -2,19 +2,19 @@ classdef Shapes
     % The functions that give an array's elements in another shape or order.
 
     methods
-        function r = reshape(varargin), r = held(keel_gateway('reshape', varargin{:}), varargin{:}); end
-        function r = permute(obj, order), r = held(keel_gateway('permute', obj, order), obj, order); end
-        function r = ipermute(obj, order), r = held(keel_gateway('ipermute', obj, order), obj, order); end
-        function r = squeeze(obj), r = held(keel_gateway('squeeze', obj), obj); end
-        function r = transpose(obj), r = held(keel_gateway('transpose', obj), obj); end
-        function r = ctranspose(obj), r = held(keel_gateway('ctranspose', obj), obj); end
-        function r = repmat(varargin), r = held(keel_gateway('repmat', varargin{:}), varargin{:}); end
-        function r = flip(varargin), r = held(keel_gateway('flip', varargin{:}), varargin{:}); end
+        function r = reshape(varargin), r = held(keel_gateway({'reshape', varargin{:}}), varargin{:}); end
+        function r = permute(obj, order), r = held(keel_gateway({'permute', obj, order}), obj, order); end
+        function r = ipermute(obj, order), r = held(keel_gateway({'ipermute', obj, order}), obj, order); end
+        function r = squeeze(obj), r = held(keel_gateway({'squeeze', obj}), obj); end
+        function r = transpose(obj), r = held(keel_gateway({'transpose', obj}), obj); end
+        function r = ctranspose(obj), r = held(keel_gateway({'ctranspose', obj}), obj); end
+        function r = repmat(varargin), r = held(keel_gateway({'repmat', varargin{:}}), varargin{:}); end
+        function r = flip(varargin), r = held(keel_gateway({'flip', varargin{:}}), varargin{:}); end
         function r = flipud(obj), r = flip(obj, 1); end
         function r = fliplr(obj), r = flip(obj, 2); end
-        function r = cat(varargin), r = held(keel_gateway('cat', varargin{:}), varargin{:}); end
-        function r = vertcat(varargin), r = held(keel_gateway('cat', 1, varargin{:}), varargin{:}); end
-        function r = horzcat(varargin), r = held(keel_gateway('cat', 2, varargin{:}), varargin{:}); end
+        function r = cat(varargin), r = held(keel_gateway({'cat', varargin{:}}), varargin{:}); end
+        function r = vertcat(varargin), r = held(keel_gateway({'cat', 1, varargin{:}}), varargin{:}); end
+        function r = horzcat(varargin), r = held(keel_gateway({'cat', 2, varargin{:}}), varargin{:}); end
         function r = pagetranspose(obj), r = permute(obj, [2, 1, 3:ndims(obj)]); end
         function r = padarray(varargin), r = keel.internal.orOnHost('padarray', @keel.internal.padded, varargin); end
         function r = repelem(varargin), r = keel.internal.orOnHost('repelem', @(varargin) repeated(varargin{:}), varargin); end
