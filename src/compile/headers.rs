@@ -75,9 +75,12 @@ const HEADERS: &[(Yields, &str, &str)] = &[
         "array atomic bitset cctype cerrno chrono cinttypes complex cstdarg ctime deque exception filesystem fstream \
          functional iomanip ios iosfwd iostream istream iterator list map memory mutex new numeric optional ostream queue \
          random set sstream stack stdexcept string string_view thread tuple typeinfo unordered_map unordered_set vector \
+         any cfenv clocale condition_variable csignal cwchar forward_list future locale ratio regex shared_mutex streambuf \
+         system_error valarray variant \
          ctype.h errno.h malloc.h memory.h signal.h stdarg.h time.h strings.h unistd.h pthread.h omp.h sys/stat.h \
-         sys/time.h sys/mman.h sys/utsname.h sys/wait.h fcntl.h dlfcn.h \
-         windows.h conio.h tchar.h curand.h cuda_profiler_api.h cuda_occupancy.h",
+         sys/time.h sys/mman.h sys/utsname.h sys/wait.h fcntl.h dlfcn.h dirent.h fenv.h getopt.h libgen.h locale.h \
+         semaphore.h setjmp.h wchar.h sys/ioctl.h sys/param.h sys/resource.h sys/timeb.h sys/times.h \
+         windows.h direct.h io.h process.h conio.h tchar.h curand.h cuda_profiler_api.h cuda_occupancy.h",
         FOR_THE_HOST,
     ),
 ];
