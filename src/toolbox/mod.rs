@@ -13,6 +13,7 @@ mod products;
 mod random;
 mod reductions;
 mod shapes;
+mod shifts;
 mod subscripts;
 mod transforms;
 
@@ -102,6 +103,8 @@ impl Context<'_> {
             ) => {
                 return held(self.rearranged(name, array, given));
             }
+            ("circshift" | "fftshift" | "ifftshift", [array, given @ ..]) => self.shifted(name, array, given)?,
+            ("diff", [array, given @ ..]) => self.differenced(array, given)?,
             ("mtimes", [a, b]) if !a.is_scalar() && !b.is_scalar() => {
                 let are_matrices = a.size()?.len() == 2 && b.size()?.len() == 2;
                 ensure!(are_matrices, InvalidArgument, "* takes matrices; use .* or pagemtimes for more dimensions.");

@@ -90,7 +90,7 @@ impl Context<'_> {
     }
 
     /// With these lengths and strides, which are within what the source has stored.
-    fn viewed(
+    pub(super) fn viewed(
         &mut self,
         source: &Value,
         axes: impl Iterator<Item = (usize, isize)>,
@@ -135,12 +135,23 @@ impl Context<'_> {
         if Deferral::may_use_new_kernels()? && axes.clone().filter(|(length, _)| *length != 1).count() <= MAX_RANK {
             return self.viewed(source, axes, 0, &size);
         }
+        self.picked(source, &lengths, &size, |axis, at| at % lengths[axis])
+    }
+
+    /// By subscripts, whose kernels every bundle has. `index` gives the source's index for the result's along an axis.
+    pub(super) fn picked(
+        &mut self,
+        source: &Value,
+        lengths: &[usize],
+        size: &[usize],
+        index: impl Fn(usize, usize) -> usize,
+    ) -> Result<Value> {
         let along = |axis: usize| {
-            let indices: Vec<_> = (0..size[axis]).map(|at| at % lengths[axis]).collect();
+            let indices: Vec<_> = (0..size[axis]).map(|at| index(axis, at)).collect();
             self.of_indices(&indices, smallvec![1, size[axis]])
         };
-        let subscripts = (0..count).map(along).collect::<Result<Vec<_>>>()?;
-        self.chosen(source, &subscripts, &lengths)
+        let subscripts = (0..size.len()).map(along).collect::<Result<Vec<_>>>()?;
+        self.chosen(source, &subscripts, lengths)
     }
 
     pub(super) fn concatenated(&mut self, dimension: &Input, parts: &[Input]) -> Result<Value> {

@@ -45,6 +45,15 @@ def test_an_assignment_to_a_new_variable_keeps_the_class(target):
     octave(code, target)
 
 
+@on("cpu")
+def test_a_shift_for_a_bundle_uses_the_kernels_of_subscripts(target, tmp_path):
+    """The first release had fftshift from the host's own code, so its bundles have only those."""
+    start = "x = magic(4)(:, 1:3); A = keel.Array(x); "
+    octave(start + "gather(A([3, 4, 1, 2], [3, 1, 2]));", target, KEEL_KERNEL_LIST=(first := tmp_path / "first"))
+    octave(start + "assert(gather(fftshift(A)), fftshift(x));", target, KEEL_KERNEL_LIST=(now := tmp_path / "now"))
+    assert now.read_text() == first.read_text()
+
+
 def test_10000_failing_calls_leave_nothing(target):
     octave("failures(10000)", target)
 

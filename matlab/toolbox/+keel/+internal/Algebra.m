@@ -28,7 +28,7 @@ classdef Algebra
 
         function x = mrdivide(a, b)
             if isscalar(b)
-                x = a ./ b;
+                x = held(keel_gateway({'rdivide', a, b}), a, b);
             else
                 x = (b' \ a')';
             end

@@ -111,7 +111,7 @@ classdef Elementwise < keel.internal.Refusals
             if nargin > 1
                 keel.internal.unsupported('round to a number of digits');
             end
-            r = keel.Array.of(keel_gateway('round', a));
+            r = held(keel_gateway({'round', a}), a);
         end
 
         function r = mtimes(a, b), r = held(keel_gateway({'mtimes', a, b}), a, b); end

@@ -10,6 +10,7 @@ classdef Reductions
         function r = all(varargin), r = held(keel_gateway({'all', varargin{:}}), varargin{:}); end
         function r = cumsum(varargin), r = held(keel_gateway({'cumsum', varargin{:}}), varargin{:}); end
         function r = cumprod(varargin), r = held(keel_gateway({'cumprod', varargin{:}}), varargin{:}); end
+        function r = diff(varargin), r = held(keel_gateway({'diff', varargin{:}}), varargin{:}); end
         function varargout = std(varargin), [varargout{1:max(nargout, 1)}] = keel.internal.make('std', varargin{:}); end
         function varargout = var(varargin), [varargout{1:max(nargout, 1)}] = keel.internal.make('var', varargin{:}); end
         function varargout = cummin(varargin), [varargout{1:max(nargout, 1)}] = keel.internal.make('cummin', varargin{:}); end
@@ -57,23 +58,6 @@ classdef Reductions
 
         function tf = isequal(varargin), tf = differNowhere(@(a, b) a ~= b, varargin); end
         function tf = isequaln(varargin), tf = differNowhere(@(a, b) a ~= b & ~(isnan(a) & isnan(b)), varargin); end
-
-        function x = diff(x, order, varargin)
-            if nargin < 2 || isempty(order)
-                order = 1;
-            end
-            x = +keel.Array(x);
-            for turn = 1:keel.internal.counts('The order', order, 0, 1)
-                [~, axis, lengths] = keel.internal.along(x, varargin);
-                [later, earlier] = deal(repmat({':'}, size(lengths)));
-                [later{axis}, earlier{axis}] = deal(2:lengths(axis), 1:lengths(axis) - 1);
-                if nargin < 3 && numel(lengths) == 2 && (all(lengths == 1) || ~any(lengths))
-                    x = zeros(0, 0, 'like', x);
-                else
-                    x = keel.internal.make('subsref', x, later{:}) - keel.internal.make('subsref', x, earlier{:});
-                end
-            end
-        end
 
         function [z, centre, spread] = zscore(x, weight, varargin)
             if nargin < 2

@@ -20,8 +20,9 @@ classdef Shapes
         function r = repelem(varargin), r = keel.internal.orOnHost('repelem', @(varargin) repeated(varargin{:}), varargin); end
         function r = tril(varargin), r = triangle(2, varargin{:}); end
         function r = triu(varargin), r = triangle(1, varargin{:}); end
-        function r = fftshift(x, varargin), r = circshift(x, halves(x, varargin)); end
-        function r = ifftshift(x, varargin), r = circshift(x, -halves(x, varargin)); end
+        function r = circshift(varargin), r = held(keel_gateway({'circshift', varargin{:}}), varargin{:}); end
+        function r = fftshift(varargin), r = held(keel_gateway({'fftshift', varargin{:}}), varargin{:}); end
+        function r = ifftshift(varargin), r = held(keel_gateway({'ifftshift', varargin{:}}), varargin{:}); end
 
         function r = pagectranspose(obj)
             r = pagetranspose(obj);
@@ -53,16 +54,6 @@ classdef Shapes
             else
                 x = permute(x, circshift(1:numel(lengths), [0, -count]));
             end
-        end
-
-        function x = circshift(x, shifts, varargin)
-            shifts = keel.internal.counts('The shift', shifts, -Inf);
-            if isscalar(shifts) || nargin > 2
-                [~, axis] = keel.internal.along(x, varargin);
-                shifts = [zeros(1, axis - 1), keel.internal.counts('The shift along one dimension', shifts, -Inf, 1)];
-            end
-            shifts(end + 1:ndims(x)) = 0;
-            x = keel.internal.make('keel_roll', keel.Array(x), shifts(1:ndims(x)));
         end
 
         function blocks = mat2cell(x, varargin)
@@ -136,13 +127,6 @@ function x = repeated(x, varargin)
     for k = 1:numel(varargin)
         times = keel.internal.counts('The repeats', varargin{k}, 0, [1, size(x, k)]);
         x = keel.internal.taken(x, k, repelem(1:size(x, k), times));
-    end
-end
-
-function shifts = halves(x, given)
-    shifts = floor(size(x) / 2);
-    if ~isempty(given)
-        shifts = shifts .* ((1:ndims(x)) == keel.internal.counts('The dimension', given{1}, 1, 1));
     end
 end
 
