@@ -6,10 +6,9 @@ import itertools
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
 from support import SCALE, also_isolated, fresh, on
 from support.abi import K, KeelError, counter, int64s, keel, returned, struct, types
-from support.client import Client, cover, host, random_values
+from support.client import Client, assert_same, cover, host, random_values
 from support.ops import apply, components, evaluate, image
 from support.pipelines import Recording
 from support.tour import examples
@@ -28,7 +27,7 @@ def survive_a_reset(gpu, driver):
     driver.reset()
     driver.fail("", left, driver.code)
     if driver.has_pools:
-        assert_array_equal(gpu.download(kept), SMALL)
+        assert_same(gpu.download(kept), SMALL)
     gpu.upload_into(SMALL, kept)
 
 
@@ -38,17 +37,17 @@ def transfer(gpu, driver):
     registered = gpu.register(buffer := SMALL.copy())
     gpu.keeps = buffer
     for values in SMALL[:, ::2], LARGE, LARGE[:100_000], pinned, buffer:
-        assert_array_equal(gpu.download(gpu.copy(gpu.upload(values))), values)
+        assert_same(gpu.download(gpu.copy(gpu.upload(values))), values)
     keel.release(registered)
     with gpu.mapped(array := gpu.zeros("u1", (9,)), K.WRITE) as mirror:
         assert not mirror.any()
         mirror[:] = 4
     with Client("cuda:0") as other:
-        assert_array_equal(other.download(array), 4)
+        assert_same(other.download(array), 4)
     for device in "cuda:1", "cpu":
         with Client(device) as elsewhere:
             keel.array_relocate(elsewhere.handle, array)
-            assert_array_equal(elsewhere.download(array), 4)
+            assert_same(elsewhere.download(array), 4)
             keel.array_relocate(gpu.handle, array)
 
 
@@ -57,7 +56,7 @@ def compute(gpu, driver):
     kernel = gpu.compile(SCALE + "__constant__ int k;", "scale")
     gpu.set_constant(kernel, "k", np.int32([3]))
     gpu.launch(kernel, cover(4), values := np.arange(4.0), 2, 4)
-    assert_array_equal(values, np.arange(4.0))
+    assert_same(values, np.arange(4.0))
     gpu.launch(gpu.load_kernel(PTX, "k", "void *x"), cover(1), array)
     image(gpu, "median", evaluate(gpu, "x + 1", "u1", x=array), 3)
     gpu.make(keel.reduce, array, K.REDUCE_SUM, None, 0)
@@ -72,7 +71,7 @@ def use_workspaces(gpu, driver):
         for _ in range(2):
             with gpu.scope(name):
                 kept = gpu.make(keel.array_detach, gpu.upload(SMALL))
-        assert_array_equal(gpu.download(kept), SMALL)
+        assert_same(gpu.download(kept), SMALL)
     gpu.free_bytes(), keel.trim(gpu.handle)
 
 
@@ -82,8 +81,8 @@ def run_a_pipeline(gpu, driver):
     gpu.launch(kernel, cover(4), gpu.zeros("f8", (4,)), factor, 4)
     pipeline = recording.end({"out": gpu.copy(frame)}, slots=2)
     for ticket, number in [(pipeline.submit(SMALL + number, number), number) for number in range(2)]:
-        assert_array_equal(ticket.output(), SMALL + number)
-        assert_array_equal(gpu.download(ticket.array()), SMALL + number)
+        assert_same(ticket.output(), SMALL + number)
+        assert_same(gpu.download(ticket.array()), SMALL + number)
 
 
 def share(gpu, driver):
@@ -92,7 +91,7 @@ def share(gpu, driver):
     with Client("cuda:0") as other:
         access = other.make(keel.access_begin, array, K.READ, stream, pointer)
         wrapped = other.make(keel.array_wrap, pointer.value, K.U8, 2, int64s(SMALL.shape), None)
-        assert_array_equal(other.download(wrapped), SMALL)
+        assert_same(other.download(wrapped), SMALL)
         keel.access_end(access)
     tensor = gpu.make(keel.array_to_dlpack, array, K.DLPACK_VERSIONED, stream)
     with contextlib.ExitStack() as unless_taken:
@@ -100,7 +99,7 @@ def share(gpu, driver):
         unless_taken.callback(deleter, tensor)
         imported = gpu.make(keel.array_from_dlpack, tensor, K.DLPACK_VERSIONED)
         unless_taken.pop_all()
-    assert_array_equal(gpu.download(imported), SMALL)
+    assert_same(gpu.download(imported), SMALL)
 
 
 def sample_a_texture(gpu, driver):

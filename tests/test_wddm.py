@@ -4,10 +4,9 @@ import time
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
 from support import SCALE, fresh, isolated, on
 from support.abi import K, counter, keel
-from support.client import Client, exact, random_values, refused
+from support.client import Client, assert_same, exact, random_values, refused
 from support.pipelines import Recording, is_raised
 from support.process import COMMAND, run
 
@@ -45,19 +44,19 @@ def frames_make_progress(gpu):
         for ticket, frame in zip(tickets, frames, strict=True):
             with ticket:
                 assert is_finished(ticket)
-                assert_array_equal(ticket.output(), frame)
+                assert_same(ticket.output(), frame)
 
 
 def transfers_arrive(gpu):
     for count in 100, MIB // 4, 40 * MIB:
         values = random_values("u1", (count,))
         for view in values, values[::2]:
-            assert_array_equal(gpu.download(gpu.upload(view)), view)
+            assert_same(gpu.download(gpu.upload(view)), view)
             gpu.download(gpu.upload(view), into := np.zeros(2 * len(view), "u1")[::2])
-            assert_array_equal(into, view)
+            assert_same(into, view)
     with gpu.mapped(array := gpu.upload(values), K.WRITE) as mirror:
         mirror[:5] = 7
-    assert_array_equal(gpu.download(array), np.r_[[7] * 5, values[5:]])
+    assert_same(gpu.download(array), np.r_[[7] * 5, values[5:]])
 
 
 @pytest.mark.parametrize("pools", [1, 0])
@@ -70,7 +69,7 @@ def test_frames_and_transfers_go_through_whatever_can_be_pinned(target, driver, 
         # One client's stream waits for another's, which nothing else has flushed.
         filled = gpu.zeros("i4", (9,))
         gpu.fill(filled, 4)
-        assert_array_equal(other.download(other.make(keel.retain, filled)), 4)
+        assert_same(other.download(other.make(keel.retain, filled)), 4)
     keel.shutdown()
     assert driver.ledger() == {}
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 Context contexts[MAX_DEVICES];
-Object *objects;
+Object *objects[KIND_COUNT];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local Context *stack[64];
@@ -60,18 +60,20 @@ void leave(int *unused) {
 
 Object *create(Kind kind) {
     Object *object = calloc(1, sizeof *object);
-    *object = (Object){.kind = kind, .context = current(), .next = objects, .id = ++next_id};
-    return objects = object;
+    *object = (Object){.kind = kind, .context = current(), .next = objects[kind], .id = ++next_id};
+    return objects[kind] = object;
 }
 
 void destroy(Object *object) {
-    for (Object **link = &objects; *link; link = &(*link)->next)
+    for (Object **link = &objects[object->kind]; *link; link = &(*link)->next)
         if (*link == object) {
             *link = object->next;
             break;
         }
-    for (Object *other = objects; other; other = other->next)
-        if (other->owner == object) other->owner = NULL;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        if (object->kind == STREAM || (kind == ALLOCATION && (object->kind == POOL || object->kind == MODULE)))
+            FOR_EACH(other, kind)
+                if (other->owner == object) other->owner = NULL;
     if (object->kind == STREAM) discard_work(object);
     free(object->kernel);
     if (object->kind == ALLOCATION) aligned_free(object->start);
@@ -80,18 +82,19 @@ void destroy(Object *object) {
 }
 
 int is_live(const Object *object, Kind kind) {
-    for (Object *live = objects; live; live = live->next)
-        if (live == object) return live->kind == kind;
+    FOR_EACH(live, kind)
+        if (live == object) return 1;
     return 0;
 }
 
 /* Pools and their memory outlive a context, as they do in the real driver. */
 static void reset(Context *context) {
-    for (Object *object = objects; object;) {
-        int survives = object->kind == POOL || (object->kind == ALLOCATION && object->owner && object->owner->kind == POOL);
-        if (object->context == context && !survives) destroy(object), object = objects;
-        else object = object->next;
-    }
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        for (Object *object = objects[kind]; object;) {
+            int survives = kind == POOL || (kind == ALLOCATION && object->owner && object->owner->kind == POOL);
+            if (object->context == context && !survives) destroy(object), object = objects[kind];
+            else object = object->next;
+        }
     context->active = 0;
 }
 
@@ -197,7 +200,8 @@ API long standin_count(const char *name) {
     long count = strcmp(name, "violations") ? 0 : violations;
     pthread_mutex_lock(&lock);
     for (int device = 0; device < MAX_DEVICES; device++) count += strcmp(name, "retains") ? 0 : contexts[device].retains;
-    for (Object *object = objects; object; object = object->next) count += !object->is_default && !strcmp(name, kinds[object->kind]);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        FOR_EACH(object, kind) count += !object->is_default && !strcmp(name, kinds[kind]);
     pthread_mutex_unlock(&lock);
     return count;
 }

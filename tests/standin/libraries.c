@@ -30,7 +30,7 @@ static int compute(Object *object) {
 }
 
 static Object *plan_of(int number) {
-    for (Object *object = objects; object; object = object->next)
+    FOR_EACH(object, LIBRARY_OBJECT)
         if (object->id == (uint64_t)number) return object;
     return NULL;
 }

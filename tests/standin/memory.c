@@ -4,8 +4,8 @@
 #include <string.h>
 
 Object *containing(Kind kind, const void *start, size_t bytes) {
-    for (Object *object = objects; object; object = object->next)
-        if (object->kind == kind && object->start <= (char *)start && bytes <= object->bytes &&
+    FOR_EACH(object, kind)
+        if (object->start <= (char *)start && bytes <= object->bytes &&
             (size_t)((char *)start - object->start) <= object->bytes - bytes)
             return object;
     return NULL;
@@ -13,8 +13,8 @@ Object *containing(Kind kind, const void *start, size_t bytes) {
 
 static size_t allocated_from(const Object *pool) {
     size_t bytes = 0;
-    for (Object *object = objects; object; object = object->next)
-        if (object->kind == ALLOCATION && object->owner == pool) bytes += object->bytes;
+    FOR_EACH(object, ALLOCATION)
+        if (object->owner == pool) bytes += object->bytes;
     return bytes;
 }
 
@@ -23,8 +23,7 @@ static size_t spill_bytes(void) { return is_wddm() ? TOTAL_BYTES : 0; }
 /* With what may yet spill. */
 static size_t free_bytes(void) {
     size_t bytes = TOTAL_BYTES + spill_bytes() - allocated_from(NULL);
-    for (Object *object = objects; object; object = object->next)
-        if (object->kind == POOL) bytes -= object->bytes;
+    FOR_EACH(object, POOL) bytes -= object->bytes;
     return bytes;
 }
 
@@ -93,8 +92,8 @@ API int cuMemFreeAsync(uint64_t address, Object *stream) {
 API int cuMemHostRegister_v2(char *start, size_t bytes, unsigned flags) {
     ENTER_CONTEXT;
     (void)flags;
-    for (Object *object = objects; object; object = object->next)
-        if (object->kind == REGISTRATION && object->start < start + bytes && start < object->start + object->bytes)
+    FOR_EACH(object, REGISTRATION)
+        if (object->start < start + bytes && start < object->start + object->bytes)
             return ALREADY_REGISTERED;
     if (!may_pin(bytes)) return OUT_OF_MEMORY;
     Object *registration = create(REGISTRATION);

@@ -20,14 +20,14 @@ static void load_variables(Object *module, const char *code) {
             uint64_t address;
             if (ELF64_ST_TYPE(symbols[index].st_info) == STT_FUNC || allocate(&address, symbols[index].st_size, module)) continue;
             memset((void *)address, 0, symbols[index].st_size);
-            objects->name = module->start + symbols[index].st_name;
+            objects[ALLOCATION]->name = module->start + symbols[index].st_name;
         }
     }
 }
 
 static Object *variable(const Object *module, const char *name) {
-    for (Object *object = objects; object; object = object->next)
-        if (object->kind == ALLOCATION && object->owner == module && (!name || !strcmp(object->name, name))) return object;
+    FOR_EACH(object, ALLOCATION)
+        if (object->owner == module && (!name || !strcmp(object->name, name))) return object;
     return NULL;
 }
 

@@ -50,7 +50,9 @@ struct Object {
 typedef struct { uint32_t blocks[3], block[3], shared_bytes, argument_bytes; char arguments[4096]; } Launch;
 
 extern Context contexts[MAX_DEVICES];
-extern Object *objects;
+/* A list for each kind, the newest first. One for all would have every call walk past hundreds of modules. */
+extern Object *objects[KIND_COUNT];
+#define FOR_EACH(object, kind) for (Object *object = objects[kind]; object; object = object->next)
 
 int setting(const char *name, int fallback);
 int violation(const char *format, ...);

@@ -60,9 +60,9 @@ void finish(Object *stream, uint64_t count) {
 void flush_and_finish(Object *stream, uint64_t count) { stream->flushed = stream->queued, finish(stream, count); }
 
 void finish_all(void) {
-    for (Object *object = objects; object; object = object->next) object->flushed = object->queued;
-    for (Object *object = objects; object;) {
-        if (object->kind == STREAM && object->first) finish(object, object->queued), object = objects;
+    FOR_EACH(object, STREAM) object->flushed = object->queued;
+    for (Object *object = objects[STREAM]; object;) {
+        if (object->first) finish(object, object->queued), object = objects[STREAM];
         else object = object->next;
     }
 }
@@ -78,7 +78,7 @@ void discard_work(Object *stream) {
 
 /* NULL is the context's default stream, which is in no ledger. */
 static Object *or_default(Object *stream) {
-    for (Object *object = objects; object && !stream; object = object->next)
+    for (Object *object = objects[STREAM]; object && !stream; object = object->next)
         if (object->is_default && object->context == current()) return object;
     if (!stream) stream = create(STREAM), stream->is_default = 1;
     return stream;

@@ -11,7 +11,7 @@ int is_wddm(void) { return setting("STANDIN_WDDM", 0); }
 int may_start(const Object *stream) { return stream->done < stream->flushed || !is_wddm(); }
 
 int may_pin(size_t bytes) {
-    for (Object *object = objects; object; object = object->next) bytes += object->kind == REGISTRATION ? object->bytes : 0;
+    FOR_EACH(object, REGISTRATION) bytes += object->bytes;
     return !is_wddm() || bytes <= (size_t)setting("STANDIN_PIN_LIMIT", 256 << 20);
 }
 

@@ -23,6 +23,12 @@ def refused(status, pattern=""):
     return pytest.raises(KeelError, match=rf"(?s)^{status}: .*{pattern}")
 
 
+def assert_same(found, expected, note=""):
+    """For large arrays. NumPy's assertion takes thirty times as long to pass as its comparison does."""
+    if not np.array_equal(found, expected):
+        np.testing.assert_array_equal(found, expected, note)
+
+
 def random_values(dtype, shape, seed=0):
     generator, dtype = np.random.default_rng(seed), np.dtype(dtype)
     if dtype.kind in "iu":

@@ -5,7 +5,7 @@ import numpy as np
 import skimage.data
 
 from .abi import K
-from .client import random_values
+from .client import assert_same, random_values
 
 # Height and width: a pixel, a row, a column, less than any window, primes, several ragged tiles, and aligned rows.
 SIZES = [(1, 1), (1, 37), (41, 1), (2, 3), (23, 31), (67, 263), (48, 272)]
@@ -109,8 +109,9 @@ def assert_close(found, expected, levels, note=""):
     if expected.dtype.kind == "f":
         levels *= float(np.abs(expected[np.isfinite(expected)]).max(initial=1)) / 65536
     if levels == 0:
-        np.testing.assert_array_equal(found, expected, note)  # a float does not hold every integer
-    np.testing.assert_allclose(found + np.float64(0), expected + np.float64(0), rtol=0, atol=levels, err_msg=note)
+        assert_same(found, expected, note)  # a float does not hold every integer
+    else:
+        np.testing.assert_allclose(found + np.float64(0), expected + np.float64(0), rtol=0, atol=levels, err_msg=note)
 
 
 def check(gpu, operation, values, expected, levels=0, layouts=tuple(LAYOUTS)):
