@@ -70,13 +70,13 @@ void destroy(Object *object) {
             *link = object->next;
             break;
         }
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (object->kind == STREAM || (kind == ALLOCATION && (object->kind == POOL || object->kind == MODULE)))
-            FOR_EACH(other, kind)
-                if (other->owner == object) other->owner = NULL;
+    const int may_own = object->kind == STREAM || object->kind == POOL || object->kind == MODULE;
+    for (Kind kind = 0; may_own && kind < KIND_COUNT; kind++)
+        FOR_EACH(other, kind)
+            if (other->owner == object) other->owner = NULL;
     if (object->kind == STREAM) discard_work(object);
     free(object->kernel);
-    if (object->kind == ALLOCATION) aligned_free(object->start);
+    if (object->kind == ALLOCATION || object->kind == VARIABLE) aligned_free(object->start);
     else if (object->kind != REGISTRATION) free(object->start);
     free(object);
 }
@@ -84,14 +84,14 @@ void destroy(Object *object) {
 int is_live(const Object *object, Kind kind) {
     FOR_EACH(live, kind)
         if (live == object) return 1;
-    return 0;
+    return kind == ALLOCATION && is_live(object, VARIABLE);
 }
 
 /* Pools and their memory outlive a context, as they do in the real driver. */
 static void reset(Context *context) {
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         for (Object *object = objects[kind]; object;) {
-            int survives = kind == POOL || (kind == ALLOCATION && object->owner && object->owner->kind == POOL);
+            int survives = kind == POOL || (kind == ALLOCATION && object->owner);
             if (object->context == context && !survives) destroy(object), object = objects[kind];
             else object = object->next;
         }
@@ -196,7 +196,7 @@ API void standin_fault(int code) { fault = code; }
 int current_fault(void) { return fault; }
 
 API long standin_count(const char *name) {
-    static const char *const kinds[KIND_COUNT] = {"streams", "events", "modules", "pools", "allocations", "registrations", "graphs", "library_objects"};
+    static const char *const kinds[KIND_COUNT] = {"streams", "events", "modules", "pools", "allocations", "registrations", "graphs", "library_objects", "variables"};
     long count = strcmp(name, "violations") ? 0 : violations;
     pthread_mutex_lock(&lock);
     for (int device = 0; device < MAX_DEVICES; device++) count += strcmp(name, "retains") ? 0 : contexts[device].retains;

@@ -8,7 +8,7 @@ Object *containing(Kind kind, const void *start, size_t bytes) {
         if (object->start <= (char *)start && bytes <= object->bytes &&
             (size_t)((char *)start - object->start) <= object->bytes - bytes)
             return object;
-    return NULL;
+    return kind == ALLOCATION ? containing(VARIABLE, start, bytes) : NULL;
 }
 
 static size_t allocated_from(const Object *pool) {
@@ -27,14 +27,13 @@ static size_t free_bytes(void) {
     return bytes;
 }
 
-int allocate(uint64_t *address, size_t bytes, Object *owner) {
-    const int is_pooled = owner && owner->kind == POOL;
-    const size_t spare = is_pooled ? owner->bytes - allocated_from(owner) : 0;
+int allocate(uint64_t *address, size_t bytes, Object *pool) {
+    const size_t spare = pool ? pool->bytes - allocated_from(pool) : 0;
     if (bytes == 0) return INVALID_VALUE;
     if (bytes > spare + free_bytes()) return OUT_OF_MEMORY;
-    if (is_pooled && bytes > spare) owner->bytes += bytes - spare;
+    if (pool && bytes > spare) pool->bytes += bytes - spare;
     Object *allocation = create(ALLOCATION);
-    allocation->start = aligned_alloc(256, (bytes + 255) / 256 * 256), allocation->bytes = bytes, allocation->owner = owner;
+    allocation->start = aligned_alloc(256, (bytes + 255) / 256 * 256), allocation->bytes = bytes, allocation->owner = pool;
     memset(allocation->start, 0xCD, bytes < 4096 ? bytes : 4096);
     return *address = (uintptr_t)allocation->start, 0;
 }

@@ -17,16 +17,17 @@ static void load_variables(Object *module, const char *code) {
         const Elf64_Sym *symbols = (const Elf64_Sym *)(code + sections[section].sh_offset);
         module->start = memcpy(malloc(names->sh_size), code + names->sh_offset, names->sh_size);
         for (size_t index = 0; index < sections[section].sh_size / sizeof *symbols; index++) {
-            uint64_t address;
-            if (ELF64_ST_TYPE(symbols[index].st_info) == STT_FUNC || allocate(&address, symbols[index].st_size, module)) continue;
-            memset((void *)address, 0, symbols[index].st_size);
-            objects[ALLOCATION]->name = module->start + symbols[index].st_name;
+            const size_t bytes = symbols[index].st_size;
+            if (ELF64_ST_TYPE(symbols[index].st_info) == STT_FUNC || bytes == 0) continue;
+            Object *made = create(VARIABLE);
+            made->start = memset(aligned_alloc(256, (bytes + 255) / 256 * 256), 0, bytes), made->bytes = bytes;
+            made->owner = module, made->name = module->start + symbols[index].st_name;
         }
     }
 }
 
 static Object *variable(const Object *module, const char *name) {
-    FOR_EACH(object, ALLOCATION)
+    FOR_EACH(object, VARIABLE)
         if (object->owner == module && (!name || !strcmp(object->name, name))) return object;
     return NULL;
 }
@@ -49,7 +50,7 @@ API int cuModuleLoadDataEx(Object **module, const char *code, unsigned count, in
 API int cuModuleUnload(Object *module) {
     ENTER_CONTEXT;
     REQUIRE(module, MODULE);
-    while (variable(module, NULL)) destroy(variable(module, NULL));
+    for (Object *each; (each = variable(module, NULL));) destroy(each);
     return destroy(module), finish_all(), 0; /* the real driver waits for the whole GPU here */
 }
 

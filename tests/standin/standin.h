@@ -26,7 +26,8 @@ enum { MAX_DEVICES = 4 };
 
 typedef struct { int retains, active; uint64_t id; } Context;
 
-typedef enum { STREAM, EVENT, MODULE, POOL, ALLOCATION, REGISTRATION, GRAPH, LIBRARY_OBJECT, KIND_COUNT } Kind;
+/* A module's VARIABLE is taken wherever an ALLOCATION is. */
+typedef enum { STREAM, EVENT, MODULE, POOL, ALLOCATION, REGISTRATION, GRAPH, LIBRARY_OBJECT, VARIABLE, KIND_COUNT } Kind;
 
 typedef struct Object Object;
 typedef struct Work Work;
@@ -38,7 +39,7 @@ struct Object {
     int is_default;         /* a stream */
     char *start;            /* allocations and registrations; a module's code; a graph's nodes */
     size_t bytes;           /* the same; what a pool has reserved; how many nodes */
-    Object *owner;          /* an allocation's pool or module; the stream of an event or a library's object */
+    Object *owner;          /* an allocation's pool; a variable's module; the stream of an event or a library's object */
     const char *name;       /* a variable's */
     char *kernel;           /* a module's, as it was last asked for */
     uint32_t checksum;      /* of a module's code */
@@ -50,7 +51,7 @@ struct Object {
 typedef struct { uint32_t blocks[3], block[3], shared_bytes, argument_bytes; char arguments[4096]; } Launch;
 
 extern Context contexts[MAX_DEVICES];
-/* A list for each kind, the newest first. One for all would have every call walk past hundreds of modules. */
+/* A list for each kind, the newest first. One for all would have every call walk past thousands of variables. */
 extern Object *objects[KIND_COUNT];
 #define FOR_EACH(object, kind) for (Object *object = objects[kind]; object; object = object->next)
 
@@ -61,7 +62,7 @@ Object *create(Kind kind);
 void destroy(Object *object);
 int is_live(const Object *object, Kind kind);
 Object *containing(Kind kind, const void *start, size_t bytes);
-int allocate(uint64_t *address, size_t bytes, Object *owner);
+int allocate(uint64_t *address, size_t bytes, Object *pool);
 void finish(Object *stream, uint64_t count);
 void flush_and_finish(Object *stream, uint64_t count);
 void finish_all(void);
