@@ -41,7 +41,7 @@ PROGRAMS := $(foreach source,$(C_SOURCES),$(call program_for,$(source)))
 MEX_FILES := $(patsubst %.c,build/mex/%.mex,$(notdir $(MEX_SOURCES)))
 
 .DELETE_ON_ERROR:
-.PHONY: all demo test test-full test-tools full-test-tools lint install fuzz matlab dotnet dotnet-framework programs gpu-bundle clean FORCE
+.PHONY: all demo test test-full test-tools full-test-tools lint lint-windows install fuzz matlab dotnet dotnet-framework programs gpu-bundle clean FORCE
 
 all: $(LIBRARY)
 
@@ -70,8 +70,7 @@ test-tools:
 	@scripts/setup.sh python nvrtc nvcc octave_image dotnet shellcheck
 
 test-full: test | setup-windows
-	$(MAKE) -j2 full-test-tools windows
-	scripts/cargo-for-windows.sh clippy --release --lib --bins -- -D warnings
+	$(MAKE) -j2 full-test-tools lint-windows
 	$(MAKE) dotnet-framework
 	$(MAKE) -j2 dist windows-tests
 	$(PYTEST) -m full
@@ -79,6 +78,10 @@ test-full: test | setup-windows
 full-test-tools:
 	@scripts/setup.sh test_tools mono wine windows_runtimes zig_windows zip nvrtc_windows nvrtc12 nvrtc12_windows \
 		old_nvrtc nvdisasm old_glibc octave10
+	$(MAKE) $(ADD_ONS) $(NVRTC_PACKAGES)
+
+lint-windows: windows
+	scripts/cargo-for-windows.sh clippy --release --lib --bins -- -D warnings
 
 lint: $(LIBRARY) | setup-python setup-shellcheck setup-dotnet
 	cargo fmt --check

@@ -99,7 +99,8 @@ def pytest_pyfunc_call(pyfuncitem):
     variables = (mark.kwargs if mark else {}) | {"KEEL_TEST_FRESH": 1, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
     command = [sys.executable, "-m", "pytest", pyfuncitem.nodeid]
     command += ["--isolate-all"] * pyfuncitem.config.getoption("--isolate-all")
-    output = run(command, target_of(pyfuncitem) or "cpu", cwd=ROOT, **variables).stdout
+    # Some compile every built-in kernel, which takes two minutes on an idle core.
+    output = run(command, target_of(pyfuncitem) or "cpu", cwd=ROOT, timeout=600, **variables).stdout
     assert "1 passed" in output
     return True
 

@@ -102,7 +102,7 @@ int main() { last<int><<<1, 1>>>(nullptr, nullptr, 0); }
 
 
 @on("cuda", "standin")
-@fresh
+@fresh(KEEL_CACHE_DIR="off")
 def test_nvcc_takes_what_nvrtc_cannot(target):
     with Client() as gpu:
         keel.setting_set("nvcc", "/nowhere")

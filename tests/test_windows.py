@@ -39,6 +39,13 @@ def wine(tmp_path_factory):
     wine.close()
 
 
+def test_every_built_in_kernel_gives_linuxs_results(wine, tmp_path):
+    """The longest comes first, so that the other cores have work until it ends."""
+    with Client("cpu") as gpu:
+        np.savez(results := tmp_path / "results.npz", *results_of_every_kernel(gpu))
+    assert "2 passed" in wine.pytest("tests/windows/test_every_kernel.py", KEEL_TEST_RESULTS=results)
+
+
 def test_the_dll_exports_the_header_and_needs_only_the_system():
     headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BUILT / "keel.dll"], text=True)
     exports = headers.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0]
@@ -81,12 +88,6 @@ def test_the_script_passes_arguments_and_the_status_on(wine):
 @pytest.mark.parametrize("suite", SUITES)
 def test_the_same_tests_pass_there(wine, suite):
     wine.pytest(f"tests/{suite}", "-k", f"not cuda and ({SUITES[suite] or 'test'})")
-
-
-def test_every_built_in_kernel_gives_linuxs_results(wine, tmp_path):
-    with Client("cpu") as gpu:
-        np.savez(results := tmp_path / "results.npz", *results_of_every_kernel(gpu))
-    assert "2 passed" in wine.pytest("tests/windows/test_every_kernel.py", KEEL_TEST_RESULTS=results)
 
 
 def test_the_language_is_the_same_with_mingw(wine, tmp_path):
