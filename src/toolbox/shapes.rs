@@ -132,13 +132,18 @@ impl Context<'_> {
         }
         let stride = |axis: usize| source.form.strides().get(axis).copied().unwrap_or(0);
         let axes = (0..count).flat_map(|axis| [(lengths[axis], stride(axis)), (times[axis], 0)]);
-        if Deferral::may_use_new_kernels()? && axes.clone().filter(|(length, _)| *length != 1).count() <= MAX_RANK {
+        if !self.must_pick()? && axes.clone().filter(|(length, _)| *length != 1).count() <= MAX_RANK {
             return self.viewed(source, axes, 0, &size);
         }
         self.picked(source, &lengths, &size, |axis, at| at % lengths[axis])
     }
 
-    /// By subscripts, whose kernels every bundle has. `index` gives the source's index for the result's along an axis.
+    /// Every bundle has the kernels of subscripts. A recording cannot upload their indices, so no bundle counts on that.
+    pub(super) fn must_pick(&self) -> Result<bool> {
+        Ok(!Deferral::may_use_new_kernels()? && !self.is_recording())
+    }
+
+    /// By subscripts. `index` gives the source's index for the result's along an axis.
     pub(super) fn picked(
         &mut self,
         source: &Value,

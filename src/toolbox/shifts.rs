@@ -4,7 +4,7 @@ use super::shapes::default_dimension;
 use super::{Context, Input, Size, unsupported};
 use crate::array::MAX_RANK;
 use crate::base::{DType, Result, ensure};
-use crate::graph::{self, Deferral, Operand, Value};
+use crate::graph::{self, Operand, Value};
 use crate::ops::padding::Roll;
 use smallvec::smallvec;
 
@@ -38,7 +38,7 @@ impl Context<'_> {
         if source.form.is_empty() || shifts.iter().all(|shift| *shift == 0) {
             return Ok(source.clone());
         }
-        if !Deferral::may_use_new_kernels()? {
+        if self.must_pick()? {
             return self.picked(source, size, size, |axis, at| (at + size[axis] - shifts[axis]) % size[axis]);
         }
         let result = self.empty(source.form.dtype, size)?;

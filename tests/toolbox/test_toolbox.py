@@ -54,6 +54,12 @@ def test_a_shift_for_a_bundle_uses_the_kernels_of_subscripts(target, tmp_path):
     assert now.read_text() == first.read_text()
 
 
+def test_a_pipeline_shifts_and_repeats_while_its_kernels_are_listed(target, tmp_path):
+    code = """x = magic(5); for f = {@fftshift, @(a) circshift(a, 1), @(a) repmat(a, 2, 1)}
+        assert(run(keel.Pipeline(f{1}, x), x), f{1}(x)); end"""
+    octave(code, target, KEEL_KERNEL_LIST=tmp_path / "list")
+
+
 def test_10000_failing_calls_leave_nothing(target):
     octave("failures(10000)", target)
 
