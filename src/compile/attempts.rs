@@ -70,25 +70,6 @@ pub fn kernel_names(compiler: &dyn Compiler, source: &Source) -> Result<Vec<Stri
 type Attempt<'a, T> = &'a dyn Fn(&dyn Compiler, &Unit, Mode, &dyn Fn(&str) -> bool) -> std::result::Result<T, Failure>;
 
 fn first_that_works<T>(compiler: &dyn Compiler, includes: &Includes, attempt: Attempt<T>) -> Result<T> {
-    // Old files often have these, and the compilers' own messages about them do not tell the cause.
-    static TEXTURE_REFERENCE: Lazy<Regex> = Lazy::new(|| {
-        Regex::new("texture is not a template|'texture' does not name a type|no template named 'texture'")
-            .expect("valid")
-    });
-    try_each_compiler(compiler, includes, attempt).map_err(|error| {
-        if error.status == Status::Compile && TEXTURE_REFERENCE.is_match(&error.message) {
-            error!(
-                Compile,
-                "the source declares a texture reference, texture<...>, which CUDA 12 removed. Give the kernel a \
-                 cudaTextureObject_t parameter instead.\n\n{error}"
-            )
-        } else {
-            error
-        }
-    })
-}
-
-fn try_each_compiler<T>(compiler: &dyn Compiler, includes: &Includes, attempt: Attempt<T>) -> Result<T> {
     let mut failures = Failures::default();
     if let Some(found) = try_each_mode(compiler, includes, attempt, &mut failures)? {
         return Ok(found);
@@ -173,14 +154,27 @@ impl Failures {
     }
 
     fn explain(self, remedy: &str) -> Error {
-        match (self.in_name, self.first, self.host_line.zip(self.without_host_code)) {
+        // Old files often have these, and the compilers' own messages about them do not tell the cause.
+        static TEXTURE_REFERENCE: Lazy<Regex> = Lazy::new(|| {
+            Regex::new("texture is not a template|'texture' does not name a type|no template named 'texture'")
+                .expect("valid")
+        });
+        let error = match (self.in_name, self.first, self.host_line.zip(self.without_host_code)) {
             (Some(error), ..) | (None, Some(error), None) => error,
             (None, first, rest) => {
                 let (line, rest) = rest.expect("some attempt has failed");
                 let first = first.map_or(String::new(), |error| error.to_string());
                 error!(Compile, "{first}\n\n{line} is host code.{remedy} With the host code left out, {rest}")
             }
+        };
+        if error.status == Status::Compile && TEXTURE_REFERENCE.is_match(&error.message) {
+            return error!(
+                Compile,
+                "the source declares a texture reference, texture<...>, which CUDA 12 removed. Give the kernel a \
+                 cudaTextureObject_t parameter instead.\n\n{error}"
+            );
         }
+        error
     }
 }
 
