@@ -71,7 +71,7 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
                 tf = tf | (strcmp(name, 'gpuArray') & keel.internal.isReplacingGpuArray());
             end
             if ~all(tf) && any(strcmp(name, 'numeric') | strcmp(name, 'float') | strcmp(name, 'integer'))
-                tf = tf | (isa(cast(0, underlyingType(obj)), name) & ~strcmp(name, underlyingType(obj)));
+                tf = tf | (isaUnderlying(obj, name) & ~strcmp(name, underlyingType(obj)));
             end
         end
 

@@ -30,9 +30,7 @@ function [dimensions, grids] = gridsOf(f, given)
     end
     grids = cell(size(dimensions));
     for k = 1:numel(dimensions)
-        count = size(f, dimensions(k));
-        places = keel.internal.numbers('A spacing', given{k}, [1, count]);
-        grids{k} = reshape(places, [ones(1, dimensions(k) - 1), numel(places), 1]);
+        grids{k} = keel.internal.numbers('A spacing', given{k}, [1, size(f, dimensions(k))]);
     end
 end
 
@@ -55,9 +53,10 @@ function varargout = slopes(f, varargin)
     for k = 1:nargout
         [axis, count] = deal(dimensions(k), size(f, dimensions(k)));
         [earlier, later] = deal(max(0:count - 1, 1), min(2:count + 1, count));
-        varargout{k} = zeros(size(f), 'like', keel.Array(f));
         if count > 1
             varargout{k} = (keel.internal.taken(f, axis, later) - keel.internal.taken(f, axis, earlier)) ./ between(grids{k}, earlier, later, axis);
+        else
+            varargout{k} = zeros(size(f), 'like', keel.Array(f));
         end
     end
 end
