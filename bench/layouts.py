@@ -24,6 +24,10 @@ def transpose(gpu: Client, source: int, into: int) -> object:
     return gpu.copy(gpu.permute(source, [1, 0]), into)
 
 
+def transposed(x: Any) -> Any:
+    return x.T.copy()
+
+
 def symmetrise(gpu: Client, source: int, into: int) -> object:
     return evaluate(gpu, "a + b", 0, into, a=source, b=gpu.permute(source, [1, 0]))
 
@@ -51,12 +55,13 @@ def arrays(timer: Timer, copy_rate: float) -> None:
     floats, square = noise("f4", (COUNT,)), (8192, 8192)
     small, doubles = noise("u1", (16384, 16384)), floats[: 5001 * 7001].astype("f8").reshape(5001, 7001)
     jobs: list[tuple[str, Pixels, Ours, Any]] = [
-        ("Transpose 8192² f32", floats.reshape(square), transpose, lambda x: x.T.copy()),
-        ("Transpose 16384² u8", small, transpose, lambda x: x.T.copy()),
-        ("Transpose 16001² u8", small.ravel()[: 16001**2].reshape(16001, -1), transpose, lambda x: x.T.copy()),
-        ("Transpose 8192×16384 u16", small.view("u2").reshape(8192, -1), transpose, lambda x: x.T.copy()),
-        ("Transpose 5001×7001 f64", doubles, transpose, lambda x: x.T.copy()),
-        ("Transpose 16 Mi×4 f32", floats.reshape(-1, 4), transpose, lambda x: x.T.copy()),
+        ("Transpose 8192² f32", floats.reshape(square), transpose, transposed),
+        ("Transpose 16384² u8", small, transpose, transposed),
+        ("Transpose 16001² u8", small.ravel()[: 16001**2].reshape(16001, -1), transpose, transposed),
+        ("Transpose 8192×16384 u16", small.view("u2").reshape(8192, -1), transpose, transposed),
+        ("Transpose 11001² u16", small.view("u2").ravel()[: 11001**2].reshape(11001, -1), transpose, transposed),
+        ("Transpose 5001×7001 f64", doubles, transpose, transposed),
+        ("Transpose 16 Mi×4 f32", floats.reshape(-1, 4), transpose, transposed),
         ("`a + a.T`, 8192² f32", floats.reshape(square), symmetrise, lambda x: x + x.T),
         ("`a + a.T`, 8001² f32", floats[: 8001**2].reshape(8001, -1), symmetrise, lambda x: x + x.T),
     ]

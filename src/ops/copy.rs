@@ -52,7 +52,7 @@ impl Operation for Copying {
         let [source, result] = [*source, result].map(|view| view.with(view.as_bits()));
         let operands = [("x", Value::Array(source))];
         let map = Map::new("x", &operands, result.dtype);
-        let in_tiles = |steps: &mut Steps, tiling: Tiling| match tiling.suits_words(steps, &source, &result)? {
+        let in_tiles = |steps: &mut Steps, tiling: Tiling| match tiling.suits_words(source.dtype.size()) {
             true => tiling.copy_in_words(steps, &source, &result),
             false => map.lower_in_tiles(steps, tiling, result),
         };

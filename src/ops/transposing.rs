@@ -72,29 +72,27 @@ impl Tiling {
         across == down && (1..arrays).any(|array| !self.crosses(array))
     }
 
-    /// Whether `copy_in_words` can make this copy: its narrow elements lie together, in rows of whole aligned words.
-    pub fn suits_words(&self, steps: &mut Steps, source: &View, result: &View) -> Result<bool> {
-        let (size, all) = (source.dtype.size(), self.axes.all());
-        let (across, down) = (&all[1], &all[2]);
-        let are_neighbours = all[0].length == 1 && [across.strides[0], down.strides[1]] == [size as isize; 2];
-        if size > 2 || !are_neighbours || across.length.min(down.length) < 64 {
-            return Ok(false);
-        }
-        let outer = all[3..].iter().flat_map(|axis| axis.strides.iter().copied());
-        let strides = outer.fold(across.strides[1] | down.strides[0], |bits, stride| bits | stride) as usize;
-        let starts = steps.misalignment(source.pointer())? | steps.misalignment(result.pointer())?;
-        Ok((strides | starts | ((across.length | down.length) * size)).is_multiple_of(4))
+    /// Whether `copy_in_words` can make this copy: its elements are narrow, and lie together in long rows.
+    pub fn suits_words(&self, size: usize) -> bool {
+        let [channels, across, down, ..] = self.axes.all() else { return false };
+        let are_neighbours = channels.length == 1 && [across.strides[0], down.strides[1]] == [size as isize; 2];
+        size <= 2 && are_neighbours && across.length.min(down.length) >= 64
     }
 
     pub fn copy_in_words(mut self, steps: &mut Steps, source: &View, result: &View) -> Result {
-        let per_word = 4 / source.dtype.size();
+        let (size, all) = (source.dtype.size(), self.axes.all());
+        let (across, down, per_word) = (&all[1], &all[2], 4 / size);
+        let outer = all[3..].iter().flat_map(|axis| axis.strides.iter().copied());
+        let strides = outer.fold(across.strides[1] | down.strides[0], |bits, stride| bits | stride) as usize;
+        let starts = steps.misalignment(source.pointer())? | steps.misalignment(result.pointer())?;
+        let is_aligned = (strides | starts | ((across.length | down.length) * size)).is_multiple_of(4);
         // As in transposing_words.cu.
-        self.tile = [1, 128, 32 * per_word];
-        let (axes, name) = (&self.axes, format!("transpose_words<{}>", type_name(source.dtype)));
-        let cells = [1, 2].map(|axis| axes.all()[axis].length / per_word);
+        self.tile = [1, if is_aligned { 128 } else { 128 - per_word }, 32 * per_word];
+        let (axes, name) = (&self.axes, format!("transpose_words<{}, {is_aligned}>", type_name(source.dtype)));
+        let sides = [across.length, down.length];
         let (tiles, from, to) = (axes.shape(&self.tiles()), axes.strided(source, 1), axes.strided(result, 0));
-        // SAFETY: these are its parameters, and its cells are all within both views.
-        unsafe { steps.launch(IN_WORDS, &name, grid([self.blocks(), 1, 1], 256), &[&tiles, &cells, &from, &to]) }
+        // SAFETY: these are its parameters, and it keeps within the sides, which both views have.
+        unsafe { steps.launch(IN_WORDS, &name, grid([self.blocks(), 1, 1], 256), &[&tiles, &sides, &from, &to]) }
     }
 
     pub fn blocks(&self) -> usize {

@@ -37,6 +37,19 @@ def test_a_copy_into_another_order(gpu, dtype, shape, axes):
     assert_array_equal(gpu.download(frame), np.pad(expected[::-1], 1))
 
 
+@pytest.mark.parametrize(("dtype", "overlapping_tile"), [("u1", 124), ("u2", 126)])
+def test_narrow_transposes_of_any_alignment(gpu, dtype, overlapping_tile):
+    values = random_values(dtype, (265, 391))
+    source = gpu.upload(values)
+    for extra in range(-3, 7):
+        width, height, start = 2 * overlapping_tile + extra, 381 + extra, extra % 4
+        frame, expected = gpu.zeros(dtype, (391, 267)), np.zeros((391, 267), dtype)
+        taken, placed = np.s_[1 : 1 + width, start : start + height], np.s_[2 : 2 + height, start : start + width]
+        gpu.copy(gpu.permute(gpu.view(source, *taken), (1, 0)), gpu.view(frame, *placed))
+        expected[placed] = values[taken].T
+        assert_array_equal(gpu.download(frame), expected)
+
+
 def test_an_expression_over_arrays_of_both_orders(gpu):
     a, b, row = noise("f4", (333, 333)), noise("u1", (333, 333)), noise("u2", (333,))
     here = gpu.upload(a)
