@@ -63,6 +63,8 @@ def algebra() -> Iterator[Case]:
         yield Case("Solve for one side", "solve", [a, side], cupy.linalg.solve, [status], 1e-3)
         if len(shape) == 2 and shape[0] < 1000:
             yield Case("The same, waiting for its status", "solve", [a, side], cupy.linalg.solve, [0], 1e-3)
+        if len(shape) == 2 and shape[0] > 1000:
+            yield Case("Solve for 8 sides", "solve", [a, b[:, :8].copy()], cupy.linalg.solve, [status], 1e-3)
         yield Case("Inverse", "inverse", [a], cupy.linalg.inv, [status], 1e-3)
     a, b = random_values("f4", (4096, 4096)), np.asfortranarray(random_values("f4", (4096, 4096), 1))
     yield Case("Product with a transpose", "matmul", [a, b], cupy.matmul, [None])

@@ -103,6 +103,22 @@ def test_solves_are_exact_or_least_squares_or_shortest(gpu, dtype):
         assert_near(run(gpu, "inverse", a, 0), np.linalg.inv(wide(a)), 3)
 
 
+@in_types
+def test_one_large_matrix_with_few_right_sides(gpu, dtype):
+    status = gpu.empty("i4", ())
+    for side, count in (255, 1), (256, 29), (256, 30), (301, 2):
+        a, b = well_conditioned(dtype, (side, side)), random_values(dtype, (side, count), 1)
+        assert_near(run(gpu, "solve", a, b, 0), np.linalg.solve(wide(a), b), 3)
+    b[7, 0] = np.nan
+    found = run(gpu, "solve", a, b, 0)
+    assert np.isnan(found[:, 0]).all()
+    assert_near(found[:, 1], np.linalg.solve(wide(a), b[:, 1]), 3)
+    for column in 0, np.inf, a[:, 0] - a[:, 200] / 3:
+        a[:, 100] = column
+        run(gpu, "solve", a, b[:, 1].copy(), status)
+        assert gpu.download(status) != 0
+
+
 def test_a_solves_batches_broadcast_in_any_layout(gpu):
     a, vector, sides = well_conditioned("f4", (3, 4, 4)), random_values("f4", (4,)), random_values("f4", (2, 1, 4, 2))
     for source in in_layouts(gpu, a):

@@ -17,7 +17,7 @@ const THREADS: usize = 256;
 /// One thread factors such a matrix. It is `TINY` in matrices.cu.
 pub const MAX_TINY_SIDE: usize = 6;
 /// The libraries count in `int`.
-const MAX_COUNT: usize = i32::MAX as usize;
+pub const MAX_COUNT: usize = i32::MAX as usize;
 
 type PerAxis = SmallVec<[usize; MAX_RANK]>;
 

@@ -4,7 +4,7 @@
 //! solutions are known, and a matrix that gets those wrong is reported.
 
 use super::batch::{
-    Batch, MAX_TINY_SIDE, copy, launch, make_identity, part, sides, spread_over, transposed, with_axis,
+    Batch, MAX_COUNT, MAX_TINY_SIDE, copy, launch, make_identity, part, sides, spread_over, transposed, with_axis,
 };
 use super::product::{Factor, MatrixForm, multiply};
 use crate::base::{Error, error};
@@ -18,6 +18,8 @@ use crate::ops::prelude::*;
 const PROBES: usize = 3;
 /// One thread takes too long over a longer row.
 const MAX_UNSLICED_COLUMNS: usize = 64;
+const MIN_SIDE_TO_APPEND: usize = 256;
+const MAX_APPENDED_SIDES: usize = 32;
 
 /// A solve's status: the matrix is so nearly singular that its result may have no correct digit.
 pub const KEEL_MATRIX_ILL_CONDITIONED: u32 = 1;
@@ -63,20 +65,37 @@ fn error_for(status: i32, matrix: &str) -> Error {
     }
 }
 
-/// `factors` is a temporary with the matrices, and `pose` writes the `given` right sides.
+/// Right sides that are factored as further columns of their matrix come out exchanged and solved by L. That takes far
+/// less time than the libraries' solve for a few sides, and so pays for the probes.
+fn suits_appending(batch: &Batch, [rows, columns]: [usize; 2], right_sides: usize) -> bool {
+    let fits = || rows * (columns + right_sides) <= MAX_COUNT;
+    batch.count() == 1 && rows == columns && rows >= MIN_SIDE_TO_APPEND && right_sides <= MAX_APPENDED_SIDES && fits()
+}
+
+/// `pose` writes the `given` right sides.
 fn factor_and_solve(
     steps: &mut Steps,
     batch: &Batch,
-    factors: View,
+    matrices: View,
+    is_conjugated: bool,
     given: usize,
     pose: impl FnOnce(&mut Steps, View) -> Result,
 ) -> Result<Solved> {
-    let (stack @ [count, rows, columns], dtype, all) = (batch.stack_of(&factors), batch.dtype, given + PROBES);
+    let (stack @ [count, rows, columns], dtype, all) = (batch.stack_of(&matrices), batch.dtype, given + PROBES);
+    let is_appended = suits_appending(batch, [rows, columns], all);
+    let factored = batch.temporary(steps, dtype, &[rows, if is_appended { columns + all } else { columns }])?;
+    let factors = part(factored, 0, [rows, columns])?;
+    copy(steps, matrices, is_conjugated, factors)?;
     let (largest, types) =
         (batch.largest(steps, factors, true)?.pointer(), [dtype, dtype.real()].map(type_name).join(", "));
-    let (posed, statuses) = (batch.temporary(steps, dtype, &[rows, all])?, batch.temporary(steps, DType::I32, &[])?);
+    let posed = match is_appended {
+        true => part(factored, columns, [rows, all])?,
+        false => batch.temporary(steps, dtype, &[rows, all])?,
+    };
+    let statuses = batch.temporary(steps, DType::I32, &[])?;
     pose(steps, part(posed, 0, [rows, given])?)?;
     let (views, mut q, mut solutions) = (RoutineViews { a: Some(factors), ..Default::default() }, None, posed);
+    let solve_upper = Task::SolveUpper { sides: all, form: Form::Plain };
     // SAFETY: these are the kernels' parameters, and each temporary has the size that its task gives.
     unsafe {
         let parameters = Struct(&[&factors.pointer(), &largest, &posed.pointer(), &given, &statuses.pointer()]);
@@ -87,16 +106,16 @@ fn factor_and_solve(
             batch.eliminate(steps, factors, pivots, Some(posed))?;
         } else if rows == columns {
             let views = RoutineViews { vectors: Some(batch.temporary(steps, DType::I32, &[rows])?), ..views };
-            batch.run(steps, Task::Lu, views)?;
-            batch.run(steps, Task::SolveLu { sides: all }, RoutineViews { b: Some(posed), ..views })?;
+            batch.run(steps, Task::Lu, RoutineViews { a: Some(factored), ..views })?;
+            let rest = if is_appended { solve_upper } else { Task::SolveLu { sides: all } };
+            batch.run(steps, rest, RoutineViews { b: Some(posed), ..views })?;
         } else {
             let basis = *q.insert(batch.temporary(steps, dtype, &[rows, columns])?);
             solutions = batch.temporary(steps, dtype, &[columns, all])?;
             batch.run(steps, Task::Qr { q_columns: columns }, RoutineViews { b: q, ..views })?;
             let projection = [Factor::new(basis, MatrixForm::Adjoint), Factor::new(posed, MatrixForm::Plain)];
             multiply(steps, batch, projection, false, solutions)?;
-            let task = Task::SolveUpper { sides: all, form: Form::Plain };
-            batch.run(steps, task, RoutineViews { b: Some(solutions), ..views })?;
+            batch.run(steps, solve_upper, RoutineViews { b: Some(solutions), ..views })?;
         }
         let parameters = Struct(&[&factors.pointer(), &largest, &solutions.pointer(), &given, &statuses.pointer()]);
         launch(steps, &format!("judge_probes<{types}>"), count * columns, &[&stack, &parameters])?;
@@ -106,10 +125,8 @@ fn factor_and_solve(
 
 /// With the adjoint's factors Q and R, the shortest solution is Q times that of R's adjoint.
 fn solve_wide(steps: &mut Steps, batch: &Batch, source: View, right_sides: View) -> Result<Solved> {
-    let ([rows, columns], [_, given]) = (sides(&source), sides(&right_sides));
-    let adjoint = batch.temporary(steps, batch.dtype, &[columns, rows])?;
-    copy(steps, transposed(source), true, adjoint)?;
-    let solved = factor_and_solve(steps, batch, adjoint, 0, |_, _| Ok(()))?;
+    let ([_, columns], [_, given]) = (sides(&source), sides(&right_sides));
+    let solved = factor_and_solve(steps, batch, transposed(source), true, 0, |_, _| Ok(()))?;
     let (inner, solutions) = (batch.load(steps, right_sides)?, batch.temporary(steps, batch.dtype, &[columns, given])?);
     let views = RoutineViews { a: Some(solved.factors), b: Some(inner), ..Default::default() };
     // SAFETY: the right sides have a row for each of R's.
@@ -168,8 +185,7 @@ impl Operation for Solve {
         let solved = if rows < columns {
             solve_wide(steps, &batch, self.source, right_sides)
         } else {
-            let factors = batch.load(steps, self.source)?;
-            factor_and_solve(steps, &batch, factors, given, |steps, to| copy(steps, right_sides, false, to))
+            factor_and_solve(steps, &batch, self.source, false, given, |steps, to| copy(steps, right_sides, false, to))
         };
         solved?.give(steps, &batch, self.status, result)
     }
@@ -189,7 +205,11 @@ impl Operation for Inverse {
             return succeed_with_zeros(steps, self.status, result);
         }
         let (batch, side) = Batch::of_square(&self.source)?;
-        let factors = batch.load(steps, self.source)?;
-        factor_and_solve(steps, &batch, factors, side, make_identity)?.give(steps, &batch, self.status, result)
+        factor_and_solve(steps, &batch, self.source, false, side, make_identity)?.give(
+            steps,
+            &batch,
+            self.status,
+            result,
+        )
     }
 }

@@ -4,7 +4,7 @@ use super::{
     CUBLAS_LT, Description, File, Function, Handle, JIT_LINK, Library, Owned, Raw, Search, Session, WORK_ALIGNMENT,
     blas, data_type, functions, invoke,
 };
-use crate::base::{DType, Result, ensure, try_zeroed};
+use crate::base::{Result, ensure, try_zeroed};
 use crate::device::Address;
 use crate::device::cuda::driver::call;
 use crate::device::routine::{MAX_JACOBI_SIDE, Operands, Stack, Task};
@@ -292,12 +292,6 @@ impl Solver {
         unsafe {
             match task {
                 Task::Lu => invoke!(cusolver, getrf[dtype](handle, m, n, a, m, work, vectors, info)),
-                // In double precision, trsv for each of a few large right sides is faster than trsm for them all.
-                Task::SolveLu { sides: sides @ ..=4 } if dtype.real() == DType::F64 && n >= 2048 => (0..sides)
-                    .try_for_each(|side| {
-                        let b = b + (side * stack.rows * dtype.size()) as u64;
-                        invoke!(cusolver, getrs[dtype](handle, 0, n, 1, a, n, vectors, b, n, info))
-                    }),
                 Task::SolveLu { sides } => {
                     invoke!(cusolver, getrs[dtype](handle, 0, n, sides as c_int, a, n, vectors, b, n, info))
                 }
