@@ -245,14 +245,15 @@ def test_the_timeout_is_for_each_of_a_pipelines_kernels(gpu, timeout_ms):
 
 @on("cpu", "cuda")
 @linux("Windows has no such signal")
-def test_a_stopped_worker_is_given_up_once_it_has_work(gpu, timeout_ms):
+@pytest.mark.parametrize("first", ["download", "allocation"])
+def test_a_stopped_worker_is_given_up_once_it_has_work(gpu, timeout_ms, first):
     array = gpu.zeros("i4", (1,))
     gpu.synchronize()
     timeout_ms(200)
     os.kill(worker := worker_of(gpu), signal.SIGSTOP)
     soon(lambda: ") T " in Path(f"/proc/{worker}/stat").read_text())
     with refused("kernel_fault", "no sign of life for 2s.*stopped or frozen"):
-        gpu.download(array)
+        gpu.download(array if first == "download" else gpu.empty("u1", (64 << 20,)))
     assert (gpu.download(gpu.zeros("i4", (1,))), worker in workers()) == (0, False)
 
 

@@ -6,7 +6,7 @@ use super::ring::Count;
 use super::supervisor::Status;
 use super::timeout::{Head, Progress};
 use crate::base::patience::Patience;
-use crate::base::{Pages, Result, error};
+use crate::base::{Pages, Result, error, settings};
 use crate::compile::Image;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -105,6 +105,10 @@ impl Lane {
     }
 
     pub fn ask<T: DeserializeOwned>(&self, status: &Status, question: Question) -> Result<T> {
+        // The setting says how soon a stopped worker is given up. If it is mistyped, the next launch or copy says so.
+        if let Ok(milliseconds) = settings::KERNEL_TIMEOUT_MS.get() {
+            status.note_timeout(milliseconds);
+        }
         let mut answers = self.answers.lock();
         self.send(status, &Request::Ask(question))?;
         let patience = Patience::new(None);
