@@ -27,7 +27,7 @@ run_sanitize() {
         # Keel learns what the driver can do from calls that may fail, such as cuDeviceGetLuid.
         [ "$tool" != memcheck ] || quiet=(--report-api-errors no)
         seq 0 $(($(nproc) - 1)) | xargs -P 0 -I '{}' compute-sanitizer --tool "$tool" --error-exitcode 1 "${quiet[@]}" \
-            --target-processes application-only "${pytest[@]}" tests/ops -k "not isolated" "${chosen[@]}" --shard "{}/$(nproc)"
+            --target-processes application-only "${pytest[@]}" tests/ops -k "not (cuda-isolated or isolated-cuda)" "${chosen[@]}" --shard "{}/$(nproc)"
     done
 }
 
