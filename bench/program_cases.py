@@ -123,8 +123,9 @@ def compare(run_in_octave: Callable[[str], Times]) -> None:
             for file, tolerance in [(name, 1e-4)] + [(f"{name}_host", 2e-2)] * bool(host):
                 found = np.load(Path(folder, f"{file}.npy")).ravel("F")
                 assert abs(found - expected.ravel()).max() <= tolerance * abs(expected).max(), file
-            rows.append([title, duration(ours), duration(theirs), f"{theirs / ours:.2f}×", duration(host) * bool(host)])
-    print_table(["Job", "Keel", "CuPy", "Keel is", "Octave on the host"], rows)
+            context = [duration(host) * bool(host), duration(times[f"{name}_empty"][0])]
+            rows.append([title, duration(ours), duration(theirs), f"{theirs / ours:.2f}×", *context])
+    print_table(["Job", "Keel", "CuPy", "Keel is", "Octave on the host", "Empty MEX call"], rows)
     print_table(
         ["Mandelbrot, 4096×4096, 500 turns", "`arrayfun`", "A kernel written by hand", "Ratio"],
         [

@@ -34,8 +34,20 @@ function measure(folder, name, action, hostTime)
         hostTime = 0;
     end
     [time, result] = median_time(action);
+    report([name, '_empty'], empty_call_time(), 0);
     keel.save(fullfile(folder, [name, '.npy']), keel.Array(result));
     report(name, time, hostTime);
+end
+
+function time = empty_call_time()
+    % It shows the speed that the host's core had for a job, which changes on a shared machine.
+    call = @() empty_mex();
+    call();
+    start = tic;
+    for repeat = 1:500
+        call();
+    end
+    time = toc(start) / 500;
 end
 
 function [time, result] = median_time(action)
