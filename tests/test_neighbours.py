@@ -37,6 +37,9 @@ def use_everything():
             gpu.set_constant(kernel := gpu.compile(WITH_STATE, "scale"), "k", np.int32([3]))
             gpu.launch(kernel, cover(4), np.arange(4.0), 2, 4)
             keel.release(kernel)
+        for dtype in "u1", "u2", "f4":
+            gpu.fill(filled := gpu.empty(dtype, (3 * MIB,)), 7)
+            assert (gpu.download(gpu.copy(filled)) == 7).all()
         start = gpu.make(keel.event_record)
         evaluate(gpu, "x + 1", "u1", x=mirrored(gpu))
         returned(keel.event_elapsed, start, gpu.make(keel.event_record), kind=c.c_double)

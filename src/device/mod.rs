@@ -152,6 +152,11 @@ pub trait Stream: Send + Sync {
         Ok(())
     }
 
+    /// For a thread of Keel's own: until the guard goes, its calls need not set the thread up for the device and back.
+    fn bind_thread(&self) -> Result<Box<dyn Any>> {
+        Ok(Box::new(()))
+    }
+
     /// This stream, as other libraries know it.
     fn as_foreign(&self) -> ForeignStream;
 

@@ -91,20 +91,6 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
         function tf = issparse(~), tf = false; end
         function obj = full(obj), end
 
-        function varargout = subsref(obj, path)
-            switch path(1).type
-                case '()'
-                    varargout = {held(keel_gateway({'subsref', obj, path(1).subs{:}}), obj)};
-                    if ~isscalar(path)
-                        [varargout{1:max(nargout, 1)}] = subsref(varargout{1}, path(2:end));
-                    end
-                case '.'
-                    [varargout{1:nargout}] = builtin('subsref', obj, path);
-                otherwise
-                    error('keel:invalid_argument', 'A keel.Array is indexed with parentheses, not braces.');
-            end
-        end
-
         function obj = subsasgn(obj, path, value)
             if ~(isscalar(path) && strcmp(path.type, '()'))
                 error('keel:invalid_argument', 'A keel.Array is assigned to through one pair of parentheses.');
@@ -127,6 +113,28 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
 
     % The commonest operators have "held" written out, since in Octave its call would be an eighth of their time.
     methods
+        function [r, varargout] = subsref(obj, path)
+            persistent blank isReady
+            if strcmp([path.type], '()')
+                id = keel_gateway({'subsref', obj, path.subs{:}});
+                if isReady && id > 1
+                    owner = onCleanup(@() keel_gateway('drop', id));
+                    r = blank; r.Id = id; r.Owner = @() owner;
+                else
+                    [r, blank, isReady] = deal(held(id, obj), keel.Array([], []), true);
+                end
+            elseif strcmp(path(1).type, '()')
+                [r, varargout{1:nargout - 1}] = subsref(subsref(obj, path(1)), path(2:end));
+            elseif strcmp(path(1).type, '.')
+                [outputs{1:nargout}] = builtin('subsref', obj, path);
+                if ~isempty(outputs)
+                    [r, varargout] = deal(outputs{1}, outputs(2:end));
+                end
+            else
+                error('keel:invalid_argument', 'A keel.Array is indexed with parentheses, not braces.');
+            end
+        end
+
         function r = plus(a, b)
             persistent blank isReady
             id = keel_gateway({'plus', a, b});

@@ -7,28 +7,41 @@
 use super::driver::{Driver, call};
 use crate::base::{Result, persist};
 use cudarc::driver::sys::{CUstream, CUstreamCaptureMode, CUstreamCaptureStatus};
+use std::cell::Cell;
 use std::marker::PhantomData;
+
+thread_local! {
+    /// Whether a guard further up the stack has set the mode, which spares those within it two calls of the driver.
+    static IS_RELAXED: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Keeps this thread in the relaxed mode, then restores the caller's.
 pub struct Relaxed {
     driver: &'static Driver,
-    callers: u32,
+    /// `None` within another guard.
+    callers: Option<u32>,
     _this_thread_only: PhantomData<*const ()>,
 }
 
 impl Relaxed {
     pub fn enter(driver: &'static Driver) -> Result<Self> {
+        if IS_RELAXED.get() {
+            return Ok(Self { driver, callers: None, _this_thread_only: PhantomData });
+        }
         let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
         // SAFETY: the mode is a local.
         unsafe { call!(driver, cuThreadExchangeStreamCaptureMode(&mut mode)) }?;
-        Ok(Self { driver, callers: mode, _this_thread_only: PhantomData })
+        IS_RELAXED.set(true);
+        Ok(Self { driver, callers: Some(mode), _this_thread_only: PhantomData })
     }
 }
 
 impl Drop for Relaxed {
     fn drop(&mut self) {
+        let Some(mut mode) = self.callers else { return };
+        IS_RELAXED.set(false);
         // SAFETY: the mode is one that the driver gave.
-        let _ = persist(|| unsafe { call!(self.driver, cuThreadExchangeStreamCaptureMode(&mut self.callers)) });
+        let _ = persist(|| unsafe { call!(self.driver, cuThreadExchangeStreamCaptureMode(&mut mode)) });
     }
 }
 

@@ -14,6 +14,7 @@ use crate::device::routine::Routine;
 use crate::device::{Address, Block, Command, Event, ForeignStream, LaunchShape, Stream, Texture, TextureForm, own};
 use cudarc::driver::sys::{self, CUstream, CUstream_flags};
 use parking_lot::Mutex;
+use std::any::Any;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
@@ -67,7 +68,9 @@ impl CudaStream {
     #[inline(never)]
     unsafe fn submit_other(&self, command: &Command) -> Result {
         let (driver, stream) = (self.context().driver, self.raw.0);
-        let _relaxed = Relaxed::enter(driver)?;
+        // Like a launch, these two are only queued, and so are no danger to a capture.
+        let may_wait = !matches!(command, Command::Copy { .. } | Command::Fill { .. });
+        let _relaxed = may_wait.then(|| Relaxed::enter(driver)).transpose()?;
         // SAFETY: the stream is live; the rest is the caller's promise.
         unsafe {
             match *command {
@@ -187,6 +190,10 @@ impl Stream for CudaStream {
 
     fn record(&self, timed: bool) -> Result<Box<dyn Event>> {
         Ok(Box::new(self.record_on(self.raw.0, timed)?))
+    }
+
+    fn bind_thread(&self) -> Result<Box<dyn Any>> {
+        Ok(Box::new(self.context().enter_for(self.generation)?))
     }
 
     fn as_foreign(&self) -> ForeignStream {

@@ -48,15 +48,21 @@ template <class T, int Step, int K> struct Median {
     // An even register and the odd one after it have all but one of their values in common, so those are sorted first.
     template <class Span> static INLINE Sorted<V, K> sort_row(const Span &span, int x) {
         const auto single = [&](int k) { return Sorted<V, 1>{L::at(span, x + k * Step)}; };
-        return x % 2 == 0 ? merge(merge_all<K - 1>(1, single), single(0)) : merge(merge_all<K - 1>(0, single), single(K - 1));
+        return merge(merge_all<K - 1>(1 - x % 2, single), single(x % 2 * (K - 1)));
     }
 
-    // The rows that windows y and y + 1 have in common. From a side of 7, all four of a patch have enough in common to
-    // merge those first. With three rows still to come, only the middle 3 K + 1 of them can be a median.
-    static INLINE auto share(const Sorted<V, K> *rows, int y) {
+    // From a side of 7, all four windows of a patch have enough rows in common to merge those first. With three rows
+    // still to come, only the middle 3 K + 1 of them can be a median.
+    static INLINE auto share_in_patch(const Sorted<V, K> *rows) {
+        if constexpr (K < 7) return nullptr;
+        else return merge_all<K - 3>(3, [&](int row) { return rows[row]; }).template middle<3 * K + 1>();
+    }
+
+    // The rows that windows y and y + 1 have in common.
+    template <class Shared> static INLINE auto share(const Shared &in_patch, const Sorted<V, K> *rows, int y) {
         const auto row_at = [&](int row) { return rows[row]; };
         if constexpr (K < 7) return merge_all<K - 1>(y + 1, row_at);
-        else return merge(merge_all<K - 3>(3, row_at).template middle<3 * K + 1>(), merge_all<2>(y ? K : 1, row_at));
+        else return merge(in_patch, merge_all<2>(y ? K : 1, row_at));
     }
 
     template <int Count> static INLINE V pick(const Sorted<V, Count> &shared, const Sorted<V, K> &row) {
@@ -76,12 +82,16 @@ template <class T, int Step, int K> struct Median {
 #pragma unroll
             for (int x = 0; x < L::PER_WORD; x++) all_rows[x][row] = sort_row(span, x);
         }
+        // The compiler would find this repeat by itself, but would take a fifth longer.
+        decltype(share_in_patch(nullptr)) in_patch[L::PER_WORD];
+#pragma unroll
+        for (int x = 0; x < L::PER_WORD; x++) in_patch[x] = share_in_patch(all_rows[x]);
 #pragma unroll
         for (int y = 0; y < R; y += 2) {
             V medians[2][L::PER_WORD];
 #pragma unroll
             for (int x = 0; x < L::PER_WORD; x++) {
-                const auto shared = share(all_rows[x], y);
+                const auto shared = share(in_patch[x], all_rows[x], y);
                 medians[0][x] = pick(shared, all_rows[x][y]), medians[1][x] = pick(shared, all_rows[x][y + K]);
             }
 #pragma unroll

@@ -65,8 +65,8 @@ fn refuse(mut end: WorkerEnd, why: Error) -> Result {
 impl Lane {
     /// Until the host closes it.
     fn serve(&self, objects: &HostObjects, end: WorkerEnd) -> Result {
-        let stream = match objects.device.create_stream() {
-            Ok(stream) => stream,
+        let (_bound, stream) = match objects.device.create_stream().and_then(|new| Ok((new.bind_thread()?, new))) {
+            Ok(both) => both,
             Err(error) => return refuse(end, error),
         };
         let mut server = Server { objects, lane: self, end, stream, number: 0, is_unmarked: false };

@@ -43,11 +43,11 @@ fn serve(version: &str, device: &str, host: &str) -> Result<Infallible> {
     );
     logging::configure();
     // The driver can take many seconds to start, and this thread must answer the host meanwhile.
-    static SHOP: OnceCell<Arc<HostObjects>> = OnceCell::new();
+    static OBJECTS: OnceCell<Arc<HostObjects>> = OnceCell::new();
     let name = DeviceName::parse(device)?.in_process();
     let open = move || {
         let objects =
-            SHOP.get_or_init(|| Arc::new(HostObjects::new(device::open(name).unwrap_or_else(|error| give_up(&error)))));
+            OBJECTS.get_or_init(|| Arc::new(HostObjects::new(device::open(name).unwrap_or_else(|error| give_up(&error)))));
         report(&Report::Ready(objects.device.properties().clone()));
     };
     std::thread::Builder::new()
@@ -59,9 +59,9 @@ fn serve(version: &str, device: &str, host: &str) -> Result<Infallible> {
         let pages = |Extent { offset, bytes }| Pages::received(&memory?, offset, bytes);
         match protocol::decode(&message)? {
             Offer::Ping => report(&Report::Alive),
-            Offer::Pages(id, extent) => SHOP.wait().offered_pages.put(id, pages(extent)),
+            Offer::Pages(id, extent) => OBJECTS.wait().offered_pages.put(id, pages(extent)),
             // SAFETY: the host offers each lane's memory once.
-            Offer::Lane(id, extent) => unsafe { lane::open(SHOP.wait(), id, pages(extent)?) }?,
+            Offer::Lane(id, extent) => unsafe { lane::open(OBJECTS.wait(), id, pages(extent)?) }?,
         }
     }
     os::exit_at_once(0)
