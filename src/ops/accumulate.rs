@@ -82,7 +82,7 @@ impl Accumulate {
         let Self { source, reduction, options, .. } = self;
         let skips_nan = options.flags & KEEL_SKIP_NAN != 0 && source.dtype.is_fractional();
         match reduction {
-            Reduction::Sum => format!("RunningSum<{}, {skips_nan}>", type_name(source.dtype)),
+            Reduction::Sum => template!("RunningSum", source.dtype, skips_nan),
             _ => reduction.state(source.dtype, result, options.flags),
         }
     }
@@ -103,14 +103,9 @@ impl Accumulate {
         // SAFETY: these are their parameters, the lines are those of the two views, and each part has room for a state.
         unsafe {
             if parts > 1 {
-                steps.launch(
-                    IN_PARTS,
-                    &format!("total_parts<{shares}, {state}>"),
-                    blocks(parts - 1),
-                    &[&all, &from],
-                )?;
+                steps.launch(IN_PARTS, &template!("total_parts", shares, state), blocks(parts - 1), &[&all, &from])?;
             }
-            steps.launch(IN_PARTS, &format!("accumulate<{shares}, {out}, {state}>"), blocks(parts), &[&all, &from, &to])
+            steps.launch(IN_PARTS, &template!("accumulate", shares, out, state), blocks(parts), &[&all, &from, &to])
         }
     }
 
@@ -125,7 +120,7 @@ impl Accumulate {
         let (others, counts, board) = (lines.others(), [lines.length, tiles, posts], OrNull(board));
         let (all, from, to) = (Struct(&[&others, &counts, &board]), lines.of(&self.source, 0), lines.of(&result, 1));
         let (element, out, state) = (type_name(self.source.dtype), type_name(result.dtype), self.state(result.dtype));
-        let name = format!("accumulate_tiles<{element}, {per_thread}, {out}, {state}>");
+        let name = template!("accumulate_tiles", element, per_thread, out, state);
         // SAFETY: these are its parameters, the lines are those of the two views, and the board has all of their posts.
         unsafe { steps.launch(IN_TILES, &name, grid([lines.count * tiles, 1, 1], THREADS), &[&all, &from, &to]) }
     }

@@ -33,20 +33,16 @@ impl Parameter for Strided {
 
 impl Axes {
     /// Orders the axes by the first array's strides, and joins those that every array walks as one.
+    #[inline(always)]
     pub fn new(arrays: usize, axes: impl Iterator<Item = Axis>) -> Self {
-        let mut long: SmallVec<[Axis; MAX_RANK]> = axes.filter(|axis| axis.length != 1).collect();
-        long.sort_by_key(|axis| axis.strides[0].unsigned_abs());
-        let mut joined = SmallVec::<[Axis; MAX_RANK]>::new();
-        for axis in long {
-            match joined.last_mut() {
-                Some(inner) if inner.leads_into(&axis) => inner.length *= axis.length,
-                _ => joined.push(axis),
-            }
+        let mut all = Self(SmallVec::new());
+        axes.filter(|axis| axis.length != 1).for_each(|axis| all.0.push(axis));
+        all.0.sort_by_key(|axis| axis.strides[0].unsigned_abs());
+        all.0.dedup_by(|outer, inner| inner.leads_into(outer).then(|| inner.length *= outer.length).is_some());
+        if all.0.is_empty() {
+            all.0.push(Axis { length: 1, strides: SmallVec::from_elem(0, arrays) });
         }
-        if joined.is_empty() {
-            joined.push(Axis { length: 1, strides: SmallVec::from_elem(0, arrays) });
-        }
-        Self(joined)
+        all
     }
 
     /// Over a destination, which is array 0, and inputs that broadcast to it.

@@ -43,6 +43,12 @@ impl Operation for Copying {
         if steps.may_overlap(source, &result) {
             return Self { source: steps.run(self)? }.lower(steps, result);
         }
+        // The usual case, which is quicker to see without a walk.
+        if source.strides().iter().eq(result.strides()) && source.is_dense() && !source.is_empty() {
+            // SAFETY: the bytes are all of both views.
+            unsafe { steps.copy_bytes(source.pointer(), result.pointer(), source.bytes()) };
+            return Ok(());
+        }
         let Some(walk) = Walk::new(&result, source) else { return Ok(()) };
         if walk.axes.is_empty() {
             // SAFETY: the run is all of both views.
@@ -164,8 +170,7 @@ impl Walk {
         let value: [u8; 16] = std::array::from_fn(|at| fill_element.map_or(0, |element| element[at % element.len()]));
 
         let index = if count <= u32::MAX.into() { "unsigned" } else { "unsigned long long" };
-        let name =
-            format!("walk<{}, {index}, {}, {}>", WORDS[word.ilog2() as usize], self.axes.len(), fill_element.is_some());
+        let name = template!("walk", WORDS[word.ilog2() as usize], index, self.axes.len(), fill_element.is_some());
         // The host's cores run a block at a time, so striding over the array would only cost them their caches.
         let is_host = steps.device().target == compile::Target::Host;
         let most_threads = if is_host { 1 << 36 } else { i64::from(steps.device().multiprocessors) * 16384 };

@@ -57,7 +57,7 @@ impl Operation for TakeAlong {
         });
         let line = [source.shape()[along] as isize, source.strides()[along]];
         let gathered = Struct(&[&walk.axes.strided(source, 1), &walk.axes.strided(&indices, 2), &line]);
-        let name = format!("take_along<{}, {}>", type_name(source.dtype.as_bits()), type_name(indices.dtype));
+        let name = template!("take_along", source.dtype.as_bits(), indices.dtype);
         // SAFETY: these are its parameters, and it checks each position against the axis's length.
         unsafe { steps.launch(SOURCE, &name, walk.grid(), &[&walk, &gathered]) }
     }

@@ -81,7 +81,7 @@ impl Operation for Take {
     }
 
     fn lower(&self, steps: &mut Steps, result: View) -> Result {
-        let name = format!("take<{}, {}>", type_name(result.dtype.as_bits()), type_name(self.indices.dtype));
+        let name = template!("take", result.dtype.as_bits(), self.indices.dtype);
         let [source, indices, out] = [self.source, self.indices, result].map(Vector);
         // SAFETY: these are its parameters, and it checks each position against its vector's length.
         unsafe { steps.launch(SOURCE, &name, blocks(result.count().div_ceil(THREADS)), &[&source, &indices, &out]) }
@@ -116,9 +116,9 @@ impl Operation for Put {
         // SAFETY: these are their parameters, and they check each position. There is a value for each index, or one repeats.
         unsafe {
             if !is_one_value {
-                steps.launch(SOURCE, &format!("claim<{owner}, {index}>"), grid, &[&indices, &owners])?;
+                steps.launch(SOURCE, &template!("claim", owner, index), grid, &[&indices, &owners])?;
             }
-            steps.launch(SOURCE, &format!("put<{word}, {owner}, {index}>"), grid, &[&values, &indices, &owners, &out])
+            steps.launch(SOURCE, &template!("put", word, owner, index), grid, &[&values, &indices, &owners, &out])
         }
     }
 }
@@ -147,8 +147,7 @@ impl FindNonZero {
         let count = rounds.div_ceil(rounds_each);
         let marks = steps.temporary_vector(DType::U32, count * rounds_each * THREADS)?.pointer();
         let counts = steps.temporary_vector(DType::I64, count)?.pointer();
-        let (name, marks) =
-            (format!("mark_nonzeros<{}>", type_name(self.source.dtype)), Struct(&[&marks, &counts, &rounds_each]));
+        let (name, marks) = (template!("mark_nonzeros", self.source.dtype), Struct(&[&marks, &counts, &rounds_each]));
         // SAFETY: these are their parameters, with a word of marks for each thread's round and a count for each block.
         unsafe {
             steps.launch(SOURCE, &name, blocks(count), &[&Vector(self.source), &marks])?;
@@ -166,13 +165,13 @@ impl FindNonZero {
         unsafe {
             steps.launch(
                 SOURCE,
-                &format!("count_nonzeros<{element}>"),
+                &template!("count_nonzeros", element),
                 blocks(count),
                 &[&source, &rounds_each, &counts],
             )?;
             steps.launch(
                 SOURCE,
-                &format!("list_nonzeros<{element}>"),
+                &template!("list_nonzeros", element),
                 blocks(count),
                 &[&source, &rounds_each, &counts, &out],
             )

@@ -45,7 +45,7 @@ mod prelude {
     pub use super::lowering::{
         Bytes, Operation, OrNull, Overlap, Steps, Struct, View, check_count, check_flags, chosen_type, grid, type_name,
     };
-    pub(super) use super::lowering::{choice, cuda_source, operation, options};
+    pub(super) use super::lowering::{choice, cuda_source, operation, options, template};
     pub use crate::array::{Layout, Order, Scalar};
     pub use crate::base::dtype::Class;
     pub(super) use crate::base::ensure;

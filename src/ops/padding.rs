@@ -117,7 +117,7 @@ fn shift(
     let strides = |axis: usize| [source.strides()[axis], source.shape()[axis] as isize, before(axis) as isize];
     let (walk, size) = (Walk::unjoined(result, strides), source.dtype.size());
     let (from, sizes) = (walk.axes.strided(source, 1), [2, 3].map(|which| walk.axes.strides(which)));
-    let (name, constant) = (format!("pad<{}>", type_name(source.dtype.as_bits())), constant.to_le_bytes());
+    let (name, constant) = (template!("pad", source.dtype.as_bits()), constant.to_le_bytes());
     let padded = Struct(&[&from, &sizes, &(mode as i64)]);
     // SAFETY: these are its parameters, and it brings each index within the source or takes the constant.
     unsafe { steps.launch(SOURCE, &name, walk.grid(), &[&walk, &padded, &Bytes(&constant[..size], size)]) }

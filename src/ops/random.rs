@@ -110,14 +110,14 @@ impl Operation for RandomIntegers {
         let span = self.high.abs_diff(self.low);
         // With 32 bits to spare, no value is likelier than another by more than one part in 2^32.
         let per_counter = if u32::try_from(span).is_ok() { 2 } else { 1 };
-        let name = format!("draw_integers<{}, {per_counter}>", type_name(target.dtype));
+        let name = template!("draw_integers", target.dtype, per_counter);
         // SAFETY: these are its own two parameters.
         unsafe { draw(steps, &name, &self.generator, &target, per_counter, [&self.low, &span.wrapping_add(1)]) }
     }
 }
 
 fn draw_floats(steps: &mut Steps, kernel: &str, generator: &View, target: &View, numbers: [f64; 2]) -> Result {
-    let (name, singles) = (format!("{kernel}<{}>", type_name(target.dtype)), numbers.map(|number| number as f32));
+    let (name, singles) = (template!(kernel, target.dtype), numbers.map(|number| number as f32));
     let own = [0, 1].map(|at| if target.dtype == DType::F32 { &singles[at] as &dyn Parameter } else { &numbers[at] });
     // SAFETY: both kernels for floats take two numbers of the target's type.
     unsafe { draw(steps, &name, generator, target, BYTES_PER_COUNTER / target.dtype.size(), own) }

@@ -79,7 +79,7 @@ impl Reduce {
     /// For Keel's own means and extremes, which skip infinities and NaN.
     pub fn over_finite(&self, steps: &mut Steps) -> Result<View> {
         let (result, dtype) = (steps.temporary(&self.describe(None)?), self.source.dtype);
-        let finite = || format!("Finite<{}>", self.reduction.state(dtype, result.dtype, KEEL_SKIP_NAN));
+        let finite = || template!("Finite", self.reduction.state(dtype, result.dtype, KEEL_SKIP_NAN));
         let ways =
             steps.ways().tuned(dtype.class() == Class::Float, |steps| self.lower_with(&finite(), None, steps, result));
         ways.baseline(|steps| self.lower(steps, result)).map(|()| result)
@@ -141,9 +141,9 @@ impl Reduce {
         let (strides, lengths) = ([reduced.strides(0), reduced.strides(1)], [reduced.fastest().length, pieces]);
         let elements = Struct(&[&source, &reduced_shape, &strides, &lengths]);
 
-        let (element, out, has_one_axis) = (type_name(dtype), type_name(result.dtype), reduced.rank() == 1);
+        let (element, out, has_one_axis) = (dtype, result.dtype, reduced.rank() == 1);
         let short = |steps: &mut Steps| {
-            let name = format!("reduce_short<{element}, {per_piece}, {team_size}, {out}, {state}>");
+            let name = template!("reduce_short", element, per_piece, team_size, out, state);
             let grid = grid([results.div_ceil(THREADS * SHORT_RESULTS_EACH), 1, 1], THREADS);
             // SAFETY: these are its parameters, and the walks stay within the two views.
             unsafe { steps.launch(SOURCE, &name, grid, &[&teams, &elements]) }
@@ -156,27 +156,25 @@ impl Reduce {
         let needs_no_team = is_interleaved && merges_alike && per_piece == 1 && results >= MIN_LONE_RESULTS;
         let is_short = has_one_axis && parts == 1 && results >= MIN_SHORT_RESULTS && (team_size == 1 || needs_no_team);
         steps.ways().tuned(is_short && mapped.is_none(), short).baseline(|steps| {
-            let (types, all) = (
-                format_args!("<{element}, {per_piece}, {has_one_axis}, {out}, {state}>"),
-                grid([blocks, parts, 1], THREADS),
-            );
+            let instance_of = |name: &str| template!(name, element, per_piece, has_one_axis, out, state);
+            let all = grid([blocks, parts, 1], THREADS);
             if let Some((map, unstored)) = mapped {
                 let (axes, work) = (&map.axes(&unstored), &Struct(&[&teams, &elements]));
                 let write_array = &|text: &mut String, dtype, place: usize| {
-                    *text += &format!("Operand<{}, {}>", type_name(dtype), axes.fastest().strides[place] == 0);
+                    *text += &template!("Operand", dtype, axes.fastest().strides[place] == 0);
                 };
-                let share = &format_args!("Reducing{types}");
+                let share = &instance_of("Reducing");
                 map.launch(steps, &Traversal { text: MAPPED, share, write_array, axes, work, grid: all }, unstored)?;
             } else {
                 // SAFETY: as above, and each block has room for its state.
-                unsafe { steps.launch(SOURCE, &format!("reduce{types}"), all, &[&teams, &elements]) }?;
+                unsafe { steps.launch(SOURCE, &instance_of("reduce"), all, &[&teams, &elements]) }?;
             }
             if parts == 1 {
                 return Ok(());
             }
             let team_size = parts.div_ceil(IN_FLIGHT).next_power_of_two();
             let (name, grid) =
-                (format!("finish<{out}, {state}>"), grid([results.div_ceil(THREADS / team_size), 1, 1], THREADS));
+                (template!("finish", out, state), grid([results.div_ceil(THREADS / team_size), 1, 1], THREADS));
             // SAFETY: as above.
             unsafe {
                 steps.launch(

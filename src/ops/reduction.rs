@@ -113,22 +113,23 @@ impl Reduction {
     /// Its type in reducers.cuh.
     pub(super) fn state(self, source: DType, result: DType, flags: u32) -> String {
         let skips_nan = flags & KEEL_SKIP_NAN != 0 && source.is_fractional();
-        let (common, lost) =
-            (format_args!("{}, {skips_nan}", type_name(source)), u8::from(flags & KEEL_SAMPLE_DEVIATION != 0));
+        let lost = u8::from(flags & KEEL_SAMPLE_DEVIATION != 0);
         match self {
-            Self::Sum | Self::Mean => format!("Total<{common}, {}>", self == Self::Mean),
-            Self::Deviation => format!("Deviation<{common}, {lost}, false>"),
-            Self::MeanAndDeviation => format!("Deviation<{common}, {lost}, true>"),
-            Self::Min | Self::MinPosition => format!("Extreme<{common}, false, {}>", self.is_position()),
-            Self::Max | Self::MaxPosition => format!("Extreme<{common}, true, {}>", self.is_position()),
-            Self::Count => format!("Nonzeros<{common}, HOW_MANY>"),
-            Self::Any => format!("Nonzeros<{common}, ANY>"),
-            Self::All => format!("Nonzeros<{common}, ALL>"),
-            Self::Product if source.is_fractional() || result.is_fractional() => format!("Product<{common}>"),
-            Self::Product => format!("WholeProduct<{}>", type_name(source)),
-            Self::Norm1 => format!("Magnitudes<{common}, false>"),
-            Self::NormMax => format!("Magnitudes<{common}, true>"),
-            Self::Norm2 => format!("Length<{common}>"),
+            Self::Sum | Self::Mean => template!("Total", source, skips_nan, self == Self::Mean),
+            Self::Deviation => template!("Deviation", source, skips_nan, lost, false),
+            Self::MeanAndDeviation => template!("Deviation", source, skips_nan, lost, true),
+            Self::Min | Self::MinPosition => template!("Extreme", source, skips_nan, false, self.is_position()),
+            Self::Max | Self::MaxPosition => template!("Extreme", source, skips_nan, true, self.is_position()),
+            Self::Count => template!("Nonzeros", source, skips_nan, "HOW_MANY"),
+            Self::Any => template!("Nonzeros", source, skips_nan, "ANY"),
+            Self::All => template!("Nonzeros", source, skips_nan, "ALL"),
+            Self::Product if source.is_fractional() || result.is_fractional() => {
+                template!("Product", source, skips_nan)
+            }
+            Self::Product => template!("WholeProduct", source),
+            Self::Norm1 => template!("Magnitudes", source, skips_nan, false),
+            Self::NormMax => template!("Magnitudes", source, skips_nan, true),
+            Self::Norm2 => template!("Length", source, skips_nan),
             Self::Median => unreachable!("a median is selected, and keeps no state"),
         }
     }

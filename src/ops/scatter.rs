@@ -99,7 +99,7 @@ impl Operation for PutAlong {
         let (element, blocks) = (type_name(dtype), |threads: usize| grid([threads.div_ceil(THREADS), 1, 1], THREADS));
         let (mut below, mut level, mut groups) = (-1, 0, count / FAN);
         while tree.is_some() && groups > 0 {
-            let name = format!("total_groups<{element}, {state}>");
+            let name = template!("total_groups", element, state);
             // SAFETY: these are its parameters, and the tree has room for every level.
             unsafe { steps.launch(SOURCE, &name, blocks(groups), &[&entries, &below, &level, &groups]) }?;
             (below, level, groups) = (level, level + groups as i64, groups / FAN);
@@ -108,8 +108,7 @@ impl Operation for PutAlong {
             length: target.shape()[axis],
             strides: smallvec![numbered.strides()[axis], target.strides()[axis]],
         });
-        let (axes, name) =
-            (Axes::new(2, axes), format!("combine_runs<{element}, {}, {state}>", type_name(places.dtype)));
+        let (axes, name) = (Axes::new(2, axes), template!("combine_runs", element, places.dtype, state));
         // SAFETY: these are its parameters, and each place that it writes is an element of the target.
         unsafe { steps.launch(SOURCE, &name, blocks(count), &[&entries, &axes.shape(&[]), &axes.strided(&target, 1)]) }
     }
@@ -128,7 +127,7 @@ impl PutAlong {
         });
         let line = [numbered.shape()[along] as isize, numbered.strides()[along]];
         let all = Struct(&[&walk.axes.strided(indices, 1), &walk.axes.strides(2), &line]);
-        let name = format!("find_places<{}, {}>", type_name(indices.dtype), type_name(dtype));
+        let name = template!("find_places", indices.dtype, dtype);
         // SAFETY: these are its parameters, and the indices broadcast to the walk's shape.
         unsafe { steps.launch(SOURCE, &name, walk.grid(), &[&walk, &all]) }?;
         Ok(places.with(Layout::vector(dtype, places.count())?))

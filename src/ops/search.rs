@@ -50,8 +50,7 @@ impl Operation for SearchSorted {
         let (axes, count) = (Axes::of(&result, [&source.layout].into_iter()), result.count());
         let work = [count as i64, sorted.count() as i64, sorted.strides()[0] as i64, options.side as i64];
         let (shape, from, to) = (axes.shape(&[]), axes.strided(source, 1), axes.strided(&result, 0));
-        let (name, grid) =
-            (format!("search_sorted<{}>", type_name(source.dtype)), grid([count.div_ceil(THREADS), 1, 1], THREADS));
+        let (name, grid) = (template!("search_sorted", source.dtype), grid([count.div_ceil(THREADS), 1, 1], THREADS));
         // SAFETY: these are its parameters, the walk stays within both views, and a search within `sorted`.
         unsafe { steps.launch(SOURCE, &name, grid, &[&Struct(&[&sorted.pointer(), &work]), &shape, &from, &to]) }
     }

@@ -102,7 +102,7 @@ impl Selection<'_> {
                 sorting.lower(steps, Some(sorted), None).map(|()| sorted)?
             }
         };
-        let name = format!("blend_ranks<{}, {}>", type_name(source.dtype), type_name(result.dtype));
+        let name = template!("blend_ranks", source.dtype, result.dtype);
         for (number, batch) in probabilities.chunks(BATCH).enumerate() {
             let skips_nan = usize::from(options.flags & KEEL_SKIP_NAN != 0);
             let sizes = [rows.count, rows.length, batch.len(), method as usize, skips_nan];
@@ -123,7 +123,7 @@ fn select(steps: &mut Steps, all: &dyn Parameter, dtype: DType, jobs: usize, len
     let sought = steps.temporary_vector(DType::U64, jobs * SOUGHT_WORDS)?;
     Fill::with(Scalar::Integer(0)).lower(steps, sought)?;
     let per_part = length.div_ceil(BLOCKS.div_ceil(jobs)).next_multiple_of(MIN_PART);
-    let (parts, name) = (length.div_ceil(per_part), format!("count_candidates<{}>", type_name(dtype)));
+    let (parts, name) = (length.div_ceil(per_part), template!("count_candidates", dtype));
     let blocks = |count: usize| grid([count, 1, 1], THREADS);
     for byte in (0..dtype.size()).rev() {
         let (shift, is_first) = (8 * byte as i32, i32::from(byte + 1 == dtype.size()));

@@ -72,7 +72,7 @@ fn search(steps: &mut Steps, source: &View, members: View, result: View) -> Resu
     let [values, origins] = Sorting::of_vector(steps, members)?;
     let walk = Walk::new(result, |axis| [source.strides()[axis]]);
     let set = Struct(&[&values.pointer(), &origins.pointer(), &members.count()]);
-    let name = format!("find_in_set<{}, {}>", type_name(source.dtype), type_name(result.dtype));
+    let name = template!("find_in_set", source.dtype, result.dtype);
     // SAFETY: these are its parameters, the two views have one shape, and a search stays within the set.
     unsafe { steps.launch(SOURCE, &name, walk.grid(), &[&walk, &walk.axes.strided(source, 1), &set]) }
 }
@@ -140,12 +140,12 @@ impl OperationWithResults<4> for Unique {
             (Struct(&[&sorted.pointer(), &origins.pointer(), &length]), Layout::vector(DType::Bool, length)?);
         let (marks, blocks) = (steps.temporary(&marks), grid([length.div_ceil(THREADS), 1, 1], THREADS));
         let nans_differ = i32::from(self.options.flags & KEEL_UNIQUE_DISTINCT_NAN != 0);
-        let name = format!("mark_firsts<{}>", type_name(dtype));
+        let name = template!("mark_firsts", dtype);
         // SAFETY: these are its parameters, and there is a mark for each element.
         unsafe { steps.launch(SOURCE, &name, blocks, &[&set, &marks.pointer(), &nans_differ]) }?;
         let ranks = steps.run(&Accumulate::of(marks, Reduction::Sum, 0))?.pointer();
         let [values, positions, inverse] = [values, positions, inverse].map(Line);
-        let name = format!("list_unique<{}>", type_name(dtype.as_bits()));
+        let name = template!("list_unique", dtype.as_bits());
         // SAFETY: these are its parameters, and each of the three results is as long as the source.
         unsafe { steps.launch(SOURCE, &name, blocks, &[&set, &ranks, &count.pointer(), &values, &positions, &inverse]) }
     }

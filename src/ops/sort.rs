@@ -118,7 +118,7 @@ impl Sorting {
         let slots = self.length.next_power_of_two().max(MIN_SLOTS);
         let (source, sizes) = (self.source.pointer(), [self.rows, self.length, slots.ilog2() as usize]);
         let all = Struct(&[&source, &OrNull(values), &OrNull(positions), &sizes, &self.flip]);
-        let name = format!("sort_short<{}>", type_name(self.source.dtype));
+        let name = template!("sort_short", self.source.dtype);
         // SAFETY: this is its parameter, and all three arrays have these rows.
         unsafe { steps.launch(SHORT, &name, grid([self.rows.div_ceil(MAX_SHORT_ROW / slots), 1, 1], THREADS), &[&all]) }
     }
@@ -140,7 +140,7 @@ impl Sorting {
         let position_pair = [even?, odd?];
 
         let (element, blocks) = (type_name(dtype), grid([self.rows * parts, 1, 1], THREADS));
-        let moving = format!("move_by_digit<{element}, {each}, {}, {}>", positions.is_some(), type_name(position));
+        let moving = template!("move_by_digit", element, each, positions.is_some(), position);
         let (mut from, mut old_positions) = (Some(self.source), None);
         for (byte, left) in (0..passes).zip((0..passes).rev()) {
             let (to, new_positions, last_positions) = match left {
@@ -152,7 +152,7 @@ impl Sorting {
             let moves = Struct(&[&OrNull(to), &OrNull(old_positions), &OrNull(new_positions), &OrNull(last_positions)]);
             // SAFETY: these are their parameters, and the counts give each element a place within its own row.
             unsafe {
-                steps.launch(LONG, &format!("count_digits<{element}>"), blocks, &[&pass])?;
+                steps.launch(LONG, &template!("count_digits", element), blocks, &[&pass])?;
                 summing.lower(steps, ends)?;
                 steps.launch(LONG, &moving, blocks, &[&pass, &moves])?;
             }

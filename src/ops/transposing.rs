@@ -88,7 +88,7 @@ impl Tiling {
         let is_aligned = (strides | starts | ((across.length | down.length) * size)).is_multiple_of(4);
         // As in transposing_words.cu.
         self.tile = [1, if is_aligned { 128 } else { 128 - per_word }, 32 * per_word];
-        let (axes, name) = (&self.axes, format!("transpose_words<{}, {is_aligned}>", type_name(source.dtype)));
+        let (axes, name) = (&self.axes, template!("transpose_words", source.dtype, is_aligned));
         let sides = [across.length, down.length];
         let (tiles, from, to) = (axes.shape(&self.tiles()), axes.strided(source, 1), axes.strided(result, 0));
         // SAFETY: these are its parameters, and it keeps within the sides, which both views have.

@@ -59,7 +59,7 @@ impl Operation for Triangle {
         let furthest = source.count() as i64;
         let corner = -(sign as i64) * self.diagonal.clamp(-furthest, furthest);
         let triangle = Struct(&[&walk.axes.strided(source, 1), &walk.axes.strides(2), &corner]);
-        let name = format!("keep_triangle<{}>", type_name(source.dtype.as_bits()));
+        let name = template!("keep_triangle", source.dtype.as_bits());
         // SAFETY: these are its parameters, and the two views have one shape.
         unsafe { steps.launch(SOURCE, &name, walk.grid(), &[&walk, &triangle]) }
     }

@@ -13,53 +13,41 @@ use std::path::PathBuf;
 
 pub struct Setting<T> {
     name: &'static str,
+    variable: &'static str,
     default: fn() -> String,
     parse: fn(&Typed) -> Result<T>,
 }
 
-const fn setting<T>(name: &'static str, default: fn() -> String, parse: fn(&Typed) -> Result<T>) -> Setting<T> {
-    Setting { name, default, parse }
+/// Each is its variable's name after `KEEL_`, its type, its own name, its default and its parser.
+macro_rules! settings {
+    ($($constant:ident: $type:ty = $name:literal, $default:expr, $parse:expr;)+) => {
+        $(pub static $constant: Setting<$type> =
+            Setting { name: $name, variable: concat!("KEEL_", stringify!($constant)), default: $default, parse: $parse };)+
+        static ALL: &[&(dyn Untyped + Sync)] = &[$(&$constant),+];
+    };
 }
 
-pub static DEVICE: Setting<DeviceName> = setting("device", || "auto".into(), parse::device);
-pub static LINGER_MS: Setting<u32> = setting("linger_ms", || "10000".into(), parse::milliseconds);
-pub static CACHE_DIR: Setting<Option<PathBuf>> = setting("cache_dir", user_cache, parse::cache_dir);
-pub static CACHE_LIMIT: Setting<Option<u64>> = setting("cache_limit", || "1GiB".into(), parse::byte_limit);
-pub static BUNDLE: Setting<Vec<PathBuf>> = setting("bundle", String::new, parse::paths);
-pub static KERNEL_LIST: Setting<Option<PathBuf>> = setting("kernel_list", String::new, parse::path);
-pub static NVRTC: Setting<Option<PathBuf>> = setting("nvrtc", String::new, parse::library);
-pub static CUDA_LIBRARIES: Setting<Vec<PathBuf>> = setting("cuda_libraries", String::new, parse::paths);
-pub static FORCE_PTX: Setting<Option<u32>> = setting("force_ptx", String::new, parse::architecture);
-pub static NVCC: Setting<Option<PathBuf>> = setting("nvcc", String::new, parse::library);
-pub static CXX: Setting<Option<PathBuf>> = setting("cxx", String::new, parse::program);
-pub static LOG: Setting<log::LevelFilter> = setting("log", || "warn".into(), parse::log_level);
-pub static TRANSFER_THREADS: Setting<u32> = setting("transfer_threads", default_transfer_threads, parse::thread_count);
-pub static MEMORY_LIMIT: Setting<Option<u64>> = setting("memory_limit", || "0".into(), parse::byte_limit);
-pub static DEFER_SIZE: Setting<Option<u64>> = setting("defer_size", || "4MiB".into(), parse::byte_limit);
-pub static KERNEL_TIMEOUT_MS: Setting<u32> = setting("kernel_timeout_ms", || "0".into(), parse::milliseconds);
-pub static WORKER: Setting<Option<PathBuf>> = setting("worker", String::new, parse::path);
-pub static WARNINGS_OFF: Setting<Vec<&str>> = setting("warnings_off", String::new, parse::warnings);
+settings! {
+    DEVICE: DeviceName = "device", || "auto".into(), parse::device;
+    LINGER_MS: u32 = "linger_ms", || "10000".into(), parse::milliseconds;
+    CACHE_DIR: Option<PathBuf> = "cache_dir", user_cache, parse::cache_dir;
+    CACHE_LIMIT: Option<u64> = "cache_limit", || "1GiB".into(), parse::byte_limit;
+    BUNDLE: Vec<PathBuf> = "bundle", String::new, parse::paths;
+    KERNEL_LIST: Option<PathBuf> = "kernel_list", String::new, parse::path;
+    NVRTC: Option<PathBuf> = "nvrtc", String::new, parse::library;
+    CUDA_LIBRARIES: Vec<PathBuf> = "cuda_libraries", String::new, parse::paths;
+    FORCE_PTX: Option<u32> = "force_ptx", String::new, parse::architecture;
+    NVCC: Option<PathBuf> = "nvcc", String::new, parse::library;
+    CXX: Option<PathBuf> = "cxx", String::new, parse::program;
+    LOG: log::LevelFilter = "log", || "warn".into(), parse::log_level;
+    TRANSFER_THREADS: u32 = "transfer_threads", default_transfer_threads, parse::thread_count;
+    MEMORY_LIMIT: Option<u64> = "memory_limit", || "0".into(), parse::byte_limit;
+    DEFER_SIZE: Option<u64> = "defer_size", || "4MiB".into(), parse::byte_limit;
+    KERNEL_TIMEOUT_MS: u32 = "kernel_timeout_ms", || "0".into(), parse::milliseconds;
+    WORKER: Option<PathBuf> = "worker", String::new, parse::path;
+    WARNINGS_OFF: Vec<&str> = "warnings_off", String::new, parse::warnings;
+}
 
-static ALL: &[&(dyn Untyped + Sync)] = &[
-    &DEVICE,
-    &LINGER_MS,
-    &CACHE_DIR,
-    &CACHE_LIMIT,
-    &BUNDLE,
-    &KERNEL_LIST,
-    &NVRTC,
-    &CUDA_LIBRARIES,
-    &FORCE_PTX,
-    &NVCC,
-    &CXX,
-    &LOG,
-    &TRANSFER_THREADS,
-    &MEMORY_LIMIT,
-    &DEFER_SIZE,
-    &KERNEL_TIMEOUT_MS,
-    &WORKER,
-    &WARNINGS_OFF,
-];
 static OVERRIDES: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
 /// For each setting with a relative path: its value, and the working folder at that value's first use.
 static FOLDERS: Mutex<BTreeMap<&str, (String, PathBuf)>> = Mutex::new(BTreeMap::new());
@@ -98,11 +86,7 @@ impl Typed<'_> {
 impl<T> Setting<T> {
     pub fn get(&self) -> Result<T> {
         let parse = |text: String| (self.parse)(&Typed { text: parse::bare(&text), in_use_by: Some(self.name) });
-        self.text().and_then(parse).map_err(|error| error.about(self.variable()))
-    }
-
-    fn variable(&self) -> String {
-        format!("KEEL_{}", self.name.to_uppercase())
+        self.text().and_then(parse).map_err(|error| error.about(self.variable))
     }
 }
 
@@ -121,7 +105,7 @@ impl<T> Untyped for Setting<T> {
         if let Some(from_api) = OVERRIDES.lock().get(self.name) {
             return Ok(from_api.clone());
         }
-        match std::env::var(self.variable()) {
+        match std::env::var(self.variable) {
             Ok(value) if !parse::bare(&value).is_empty() => Ok(value),
             Err(VarError::NotUnicode(value)) => Err(error!(InvalidArgument, "{value:?} is not UTF-8; rename it")),
             _ => Ok((self.default)()),

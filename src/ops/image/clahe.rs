@@ -72,7 +72,7 @@ impl Operation for Clahe {
         unsafe {
             steps.launch(
                 SOURCE,
-                &format!("count_in_tiles<{element}>"),
+                &template!("count_in_tiles", element),
                 grid([across, down, parts], THREADS),
                 &[&source, &tiling],
             )?;
@@ -84,7 +84,7 @@ impl Operation for Clahe {
             )?;
             steps.launch(
                 SOURCE,
-                &format!("mix_tiles<{element}>"),
+                &template!("mix_tiles", element),
                 source.pixel_grid(),
                 &[&source, &source.with(result), &tiling],
             )

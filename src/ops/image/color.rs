@@ -110,7 +110,7 @@ impl ColorFormat {
 
 /// Its `PixelTile` in tile.cuh.
 pub(super) fn pixel_tile(picture: &Picture, [width, height]: Pair) -> String {
-    format!("PixelTile<{}, {}, {}, {width}, {height}>", picture.element(), picture.channels, picture.is_planar)
+    template!("PixelTile", picture.element(), picture.channels, picture.is_planar, width, height)
 }
 
 /// # Safety
@@ -134,8 +134,7 @@ unsafe fn recolor(
     let tile =
         tiles.find(|tile| is_narrow(tile[0]) && bytes(*tile) <= SHARED_BYTES * 3 / 4).expect("the last always fits");
     let per_thread = code.pixels_for_a_thread.min(16 / source.dtype().size().max(result.dtype().size()).min(4));
-    let name =
-        format!("recolor<{}, {}, {per_thread}, {operation}>", pixel_tile(source, tile), pixel_tile(&result, tile));
+    let name = template!("recolor", pixel_tile(source, tile), pixel_tile(&result, tile), per_thread, operation);
     let grid = grid([width.div_ceil(tile[0]), height.div_ceil(tile[1]), 1], THREADS);
     // SAFETY: these are its parameters, and it keeps to the two images; the rest is the caller's promise.
     unsafe { source.launch(steps, code.text, &name, grid, &result.view, &[fields]) }
@@ -143,7 +142,7 @@ unsafe fn recolor(
 
 fn mix(steps: &mut Steps, source: &Picture, matrix: &Matrix, result: View) -> Result {
     // SAFETY: the matrix is that operation, which reaches no memory.
-    unsafe { recolor(steps, source, PLAIN, &format!("Mix<{}>", source.channels), matrix, result) }
+    unsafe { recolor(steps, source, PLAIN, &template!("Mix", source.channels), matrix, result) }
 }
 
 impl ConvertColor {
@@ -190,7 +189,7 @@ impl Operation for ConvertColor {
                     steps,
                     &source,
                     WITH_SPACES,
-                    &format!("Recode<{}, {}>", name(from), name(to)),
+                    &template!("Recode", name(from), name(to)),
                     &(full_scale(source.dtype()) as f32),
                     result,
                 )
@@ -283,7 +282,7 @@ impl Operation for Lookup {
             (self.table.pointer(), [strides[0], if self.columns() == 1 { 0 } else { strides[1] }, entries - 1]);
         // SAFETY: these are that operation's fields, and it clamps each index to the table.
         unsafe {
-            recolor(steps, &source, PLAIN, &format!("Lookup<{}>", source.channels), &Struct(&[&table, &rest]), result)
+            recolor(steps, &source, PLAIN, &template!("Lookup", source.channels), &Struct(&[&table, &rest]), result)
         }
     }
 }

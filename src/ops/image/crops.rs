@@ -46,7 +46,7 @@ impl Operation for CropBoxes {
         blocks.size[2] = boxes.rows() as i64;
         let (out, method, levels) =
             (type_name(result.dtype), self.options.interpolation.name(), self.options.levels(&source)?);
-        let name = format!("crop_boxes<{}, {out}, {}, {method}>", source.element(), source.channels);
+        let name = template!("crop_boxes", source.element(), out, source.channels, method);
         // SAFETY: these are its parameters. It clamps its reads of the source, and the result has a crop for each box.
         unsafe {
             steps.launch(

@@ -122,7 +122,7 @@ impl Figures {
     fn lower(&self, steps: &mut Steps, image: View) -> Result {
         let (image, table, pose) =
             (Picture::new(image, "image")?.upright(), Table::read(steps, self.table.1)?, Pose::read(steps, self.pose)?);
-        let ((color, sizes), name) = (self.pen.on(&image)?, format!("draw_figures<{}>", bits_of(&image)));
+        let ((color, sizes), name) = (self.pen.on(&image)?, template!("draw_figures", bits_of(&image)));
         let parameters: &[&dyn Parameter] =
             &[&image, &table, &pose, &Struct(&[&color, &sizes]), &self.size.1, &self.kind];
         // SAFETY: these are its parameters. The table has the figure's columns, and every span is cut to the image.
@@ -173,7 +173,7 @@ impl Operation for DrawOutlines {
     fn lower(&self, steps: &mut Steps, image: View) -> Result {
         let image = Picture::new(image, "image")?;
         let (labels, (color, sizes)) = (image.companion(self.labels, "labels")?, self.options.on(&image)?);
-        let name = format!("draw_outlines<{}, {}>", bits_of(&image), labels.element());
+        let name = template!("draw_outlines", bits_of(&image), labels.element());
         // SAFETY: these are its parameters, and it keeps to the two images, which have one size.
         unsafe { steps.launch(SOURCE, &name, image.pixel_grid(), &[&image, &labels, &Struct(&[&color, &sizes])]) }
     }
@@ -200,7 +200,7 @@ impl Operation for DrawLabels {
         let image = Picture::new(image, "image")?;
         let (labels, levels) =
             (image.companion(self.labels, "labels")?, [self.opacity as f32, full_scale(image.dtype()) as f32]);
-        let name = format!("draw_labels<{}, {}>", image.element(), labels.element());
+        let name = template!("draw_labels", image.element(), labels.element());
         // SAFETY: these are its parameters, and it keeps to the two images, which have one size.
         unsafe { steps.launch(SOURCE, &name, image.pixel_grid(), &[&image, &labels, &levels]) }
     }

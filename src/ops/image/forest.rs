@@ -62,7 +62,7 @@ impl Forest {
     pub fn join_pixels(&self, steps: &mut Steps, mask: &Picture) -> Result {
         // SAFETY: these are their parameters, and the forest has room for every word of the mask.
         unsafe {
-            steps.launch(SOURCE, &format!("join_within_tiles<{}>", mask.element()), self.grid(), &[self, mask])?;
+            steps.launch(SOURCE, &template!("join_within_tiles", mask.element()), self.grid(), &[self, mask])?;
             steps.launch(SOURCE, "join_across_tiles", self.grid(), &[self])
         }
     }

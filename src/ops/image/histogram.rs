@@ -56,7 +56,7 @@ impl Histogram {
             Some(_) => (or(1 << 16), [0, or(1 << 16).into()]),
             None => (or(256), [0, 1]),
         };
-        (count, if [low, high] == [0.0; 2] { whole.map(|end| end as f64) } else { [low, high] })
+        (count, if [low, high] == [0.0; 2] { whole.map(|end| end as i64 as f64) } else { [low, high] })
     }
 }
 
@@ -104,8 +104,7 @@ impl Operation for Histogram {
         }?;
 
         // Each block has its own bins to clear and to add up, so there are no more than keep the device busy.
-        let (planes, device, types) =
-            (source.planes(), steps.device(), format_args!("{}, {}", source.element(), source.step()));
+        let (planes, device, element, step) = (source.planes(), steps.device(), source.element(), source.step());
         let (useful, busy) = ((source.view.bytes() / planes).div_ceil(THREADS * 16), device.multiprocessors as usize);
         let parts = keys.div_ceil((device.max_shared_bytes as usize - 256) / size_of::<u32>());
         let suits_parts =
@@ -116,13 +115,18 @@ impl Operation for Histogram {
                 Grid { shared_bytes: (slots * size_of::<u32>()) as i64, ..grid([blocks, planes, parts], THREADS) };
             // SAFETY: as above, and it has room for its part of the bins.
             unsafe {
-                steps.launch(SOURCE, &format!("histogram_in_parts<{types}>"), grid, &[&image, &bins, &(slots as u32)])
+                steps.launch(
+                    SOURCE,
+                    &template!("histogram_in_parts", element, step),
+                    grid,
+                    &[&image, &bins, &(slots as u32)],
+                )
             }
         };
         steps.ways().tuned(suits_parts, in_parts).baseline(|steps| {
             let grid = grid([useful.min(busy.div_ceil(planes)), planes, 1], THREADS);
             // SAFETY: as above.
-            unsafe { steps.launch(SOURCE, &format!("histogram<{types}>"), grid, &[&image, &bins]) }
+            unsafe { steps.launch(SOURCE, &template!("histogram", element, step), grid, &[&image, &bins]) }
         })
     }
 }

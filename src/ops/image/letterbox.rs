@@ -114,7 +114,7 @@ impl Operation for Letterbox {
             .with(result.reshape(&shape[result.rank() - 3..result.rank()], Order::RowMajor)?.permute(&[1, 2, 0])?);
         let size = [image.shape()[1], image.shape()[0]];
         let (out, method) = (type_name(result.dtype), self.options.interpolation.name());
-        let name = format!("letterbox<{}, {out}, {}, {method}>", source.element(), source.channels);
+        let name = template!("letterbox", source.element(), out, source.channels, method);
         let [width, height] = source.orient(size).map(|side| side as i64);
         let grid = Grid { size: [width, height, 1], is_exact: false, block: Some([32, 8, 1]), shared_bytes: 0 };
         // SAFETY: these are its parameters, and it keeps to the two images.

@@ -48,7 +48,7 @@ impl Pass<'_> {
         let tile @ (bytes, runs) = if shared_bytes((64, 16)) <= SHARED_BYTES { (64, 16) } else { (32, 32) };
         let blocks = [(width * source.step() * size).div_ceil(bytes), height.div_ceil(runs * RUN), source.planes()];
         let grid = Grid { shared_bytes: shared_bytes(tile) as i64, ..grid(blocks, THREADS) };
-        let name = format!("down_columns<{}, {bytes}, {runs}, {filter}>", self.types());
+        let name = template!("down_columns", self.types(), bytes, runs, filter);
         let line = [length as i32, window.anchor[1] as i32];
         // SAFETY: these are its parameters, it has room for its tile and totals, and it keeps to the two images.
         unsafe { source.launch(steps, SOURCE, &name, grid, self.result, &[&self.border, &line, self.fields]) }
@@ -67,7 +67,7 @@ impl Pass<'_> {
         let blocks = [width.div_ceil(runs * RUN), height.div_ceil(rows), source.planes()];
         // A storing thread may read a word past the last row.
         let grid = Grid { shared_bytes: (rows * row_bytes + 16) as i64, ..grid(blocks, THREADS) };
-        let name = format!("along_rows<{}, {runs}, {filter}>", self.types());
+        let name = template!("along_rows", self.types(), runs, filter);
         let tile = [length, window.anchor[0], rows, pitch].map(|number| number as i32);
         // SAFETY: as above.
         unsafe { source.launch(steps, SOURCE, &name, grid, self.result, &[&self.border, &tile, self.fields]) }
@@ -90,7 +90,7 @@ pub fn weigh(
         fields[2..][..weights.len()].copy_from_slice(weights);
         fields
     };
-    let (middle, filter) = (source.between_passes(steps, DType::F32)?, format!("Weigh<{}, f32>", source.element()));
+    let (middle, filter) = (source.between_passes(steps, DType::F32)?, template!("Weigh", source.element(), "f32"));
     let down = Pass {
         source,
         result: &middle.view,
@@ -101,8 +101,7 @@ pub fn weigh(
         has_totals: false,
     };
     down.down_columns(steps)?;
-    let (filter, border) =
-        (format!("Weigh<f32, {}>", type_name(result.dtype)), border.weighed(column.iter().sum(), DType::F32));
+    let (filter, border) = (template!("Weigh", "f32", result.dtype), border.weighed(column.iter().sum(), DType::F32));
     Pass { source: &middle, result, border, filter: &filter, fields: &fields(scaling, row), ..down }.along_rows(steps)
 }
 

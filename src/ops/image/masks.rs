@@ -94,7 +94,7 @@ impl Runs {
         let head =
             [self.anchor[0], self.anchor[1], self.part_rows, self.pitch, self.steps.len()].map(|number| number as i32);
         self.steps.resize(MAX_STEPS, [0; 4]);
-        let name = format!("by_runs<{}, {}, {is_most}>", source.element(), source.step());
+        let name = template!("by_runs", source.element(), source.step(), is_most);
         let (grid, list) = (Grid { shared_bytes, ..grid(blocks, THREADS) }, Bytes(self.steps.as_flattened(), 4));
         // SAFETY: these are its parameters, each step keeps within the tile, and it keeps to the two images.
         unsafe { source.launch(steps, SOURCE, &name, grid, result, &[&border, &Struct(&[&head, &list])]) }

@@ -34,7 +34,7 @@ impl Operation for Median {
         let stencil =
             |rows| Stencil::windowed(&source, Window::centred([size; 2]), source.dtype(), [source.per_word(), rows]);
         let by_network = |steps: &mut Steps, stencil: Stencil| {
-            let filter = format!("Median<{}, {}, {size}>", source.element(), source.step());
+            let filter = template!("Median", source.element(), source.step(), size);
             // SAFETY: the filter has no fields, and the result has the source's type and shape.
             unsafe { stencil.launch(steps, BY_NETWORKS, &filter, NO_FIELDS, border, &result) }
         };
@@ -57,13 +57,6 @@ fn by_bits(steps: &mut Steps, source: &Picture, size: usize, border: Border, res
     let grid = grid([width.div_ceil(tile[0]), height.div_ceil(tile[1]), source.channels], THREADS);
     // SAFETY: these are its parameters, and it keeps to the two images.
     unsafe {
-        source.launch(
-            steps,
-            BY_BITS,
-            &format!("median_by_bits<{}, {size}>", source.element()),
-            grid,
-            result,
-            &[&border],
-        )
+        source.launch(steps, BY_BITS, &template!("median_by_bits", source.element(), size), grid, result, &[&border])
     }
 }

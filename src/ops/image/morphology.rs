@@ -199,7 +199,7 @@ impl<'a> Element<'a> {
             return steps.ways().tuned(suits_two, in_two).tuned(suits_lines, in_lines).baseline(
                 |steps| match stencil {
                     Some(stencil) => {
-                        tiled(steps, stencil, format!("Rectangle<{element}, {step}, {columns}, {rows}, {is_most}>"))
+                        tiled(steps, stencil, template!("Rectangle", element, step, columns, rows, is_most))
                     }
                     None => {
                         let (pick, middle) =
@@ -225,9 +225,7 @@ impl<'a> Element<'a> {
         let runs = (!is_simple).then(|| Runs::of(source, &window, &cells, steps.device().max_shared_bytes as usize));
         let in_runs = |steps: &mut Steps, runs: Runs| runs.launch(steps, source, is_most, border, result);
         steps.ways().tuned_with(runs.flatten(), in_runs).baseline(|steps| match shapes {
-            Some((stencil, shapes)) => {
-                tiled(steps, stencil, format!("Masked<{element}, {step}, {is_most}, {}>", shapes.lists))
-            }
+            Some((stencil, shapes)) => tiled(steps, stencil, template!("Masked", element, step, is_most, shapes.lists)),
             None => untiled::fold(steps, source, window, Fold::Pick { cells: &cells, is_most }, border, result),
         })
     }

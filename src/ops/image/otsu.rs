@@ -123,7 +123,7 @@ fn best_bin(steps: &mut Steps, source: View, bins: i32, result: View) -> Result 
     };
     // SAFETY: these are its parameters, and there is a block for each level.
     let whole = |steps: &mut Steps| unsafe {
-        steps.launch(SOURCE, &format!("otsu<{bins}>"), by_channel, &[&counts, &levels, &stride])
+        steps.launch(SOURCE, &template!("otsu", bins), by_channel, &[&counts, &levels, &stride])
     };
     steps.ways().tuned(bins as usize == THREADS * THREADS, in_parts).baseline(whole)
 }

@@ -97,8 +97,7 @@ pub fn resample(
     let spare = |[width, height]: Pair| SHARED_BYTES - tile_bytes(source.dtype(), width * source.step(), height);
     let text = if let Mapping::Other { text, .. } = mapping { text } else { SOURCE };
     let mut launch = |[width, height]: Pair, room: usize, kind: &str, fields: &dyn Parameter| {
-        let name =
-            format!("resample<{}, {}, {width}, {height}, {}, {kind}>", source.element(), source.step(), method.name());
+        let name = template!("resample", source.element(), source.step(), width, height, method.name(), kind);
         let grid = grid([size[0].div_ceil(width), size[1].div_ceil(height), source.planes()], THREADS);
         let grid = Grid { shared_bytes: room as i64, ..grid };
         // SAFETY: these are its parameters. It keeps to the two images, to tables of the result's size, and to the room.
@@ -106,8 +105,8 @@ pub fn resample(
     };
 
     let fitting = |affine: &Affine, usual: Pair| {
-        let rooms = [usual, SMALL_TILE].map(|tile| (tile, affine.room(source, tile, method)));
-        rooms.into_iter().find(|(tile, room)| *room <= spare(*tile)).unwrap_or((SMALL_TILE, 0))
+        let mut rooms = [usual, SMALL_TILE].into_iter().map(|tile| (tile, affine.room(source, tile, method)));
+        rooms.find(|(tile, room)| *room <= spare(*tile)).unwrap_or((SMALL_TILE, 0))
     };
 
     let matrix = match mapping {

@@ -74,20 +74,12 @@ impl<'a> Stencil<'a> {
         tile_bytes(out, self.tile[0], self.tile[1])
     }
 
-    /// Of a kernel whose template arguments are the stencil's three, and then `rest`. Every call of a filter needs it, and
-    /// `format!` would take a tenth of that call's time.
+    /// Of a kernel whose template arguments are the stencil's three, and then `rest`.
     pub fn kernel_name(&self, kernel: &str, rest: &str) -> String {
-        let Self { source, window, tile, patch: [n, r], .. } = *self;
-        let (mut name, mut digits) = (String::with_capacity(96 + rest.len()), itoa::Buffer::new());
-        let mut add = |start: &[&str], numbers: &[usize]| {
-            name.extend(start.iter().copied());
-            numbers.iter().for_each(|number| name.extend([", ", digits.format(*number)]));
-        };
-        add(&[kernel, "<Stencil<", source.element()], &[source.step()]);
-        add(&[], [tile, window.size, window.anchor].as_flattened());
-        add(&[">"], &[r, n]);
-        add(&[", ", rest, ">"], &[]);
-        name
+        let Self { source, window, tile: [width, height], patch: [n, r], .. } = *self;
+        let ([columns, rows], [left, top]) = (window.size, window.anchor);
+        let stencil = template!("Stencil", source.element(), source.step(), width, height, columns, rows, left, top);
+        template!(kernel, stencil, r, n, rest)
     }
 
     pub fn grid(&self) -> Grid {

@@ -36,7 +36,7 @@ pub fn fold(steps: &mut Steps, source: &Picture, window: Window, fold: Fold, bor
             (if is_most { "MOST" } else { "LEAST" }, source.element())
         }
     };
-    let name = format!("untiled<{}, {out}, {kind}>", source.element());
+    let name = template!("untiled", source.element(), out, kind);
     let ([width, height], step) = (source.orient(source.size), source.step());
     let grid = Grid {
         size: [width * step, height, source.planes()].map(|length| length as i64),

@@ -41,7 +41,7 @@ impl Weighing {
         self.make_headroom(&mut column, &mut raised_scale);
 
         let in_halves = |steps: &mut Steps, stencil: Stencil| {
-            let filter = format!("SmallBox<{out}, {step}, {columns}, {rows}>");
+            let filter = template!("SmallBox", out, step, columns, rows);
             // SAFETY: these are that filter's fields, and the result has the source's shape.
             unsafe { stencil.launch(steps, SOURCE, &filter, &[scale, offset], border, result) }
         };

@@ -98,7 +98,7 @@ impl Operation for DecodeYuv {
         if self.format.is_blue_first() {
             weights.iter_mut().for_each(|row| row.reverse());
         }
-        let (name, levels) = (format!("decode_yuv<{}>", self.format.channels()), [black, gain]);
+        let (name, levels) = (template!("decode_yuv", self.format.channels()), [black, gain]);
         // SAFETY: these are its parameters. Y has the result's size, and U and V have half its width.
         unsafe {
             steps.launch(

@@ -98,11 +98,13 @@ impl Entry<'_> {
 }
 
 impl<'a> Arrays<'a> {
+    #[inline(always)]
     fn add(&mut self, name: &'a str, layout: &Layout, access: Access, memory: Memory) -> View {
         self.0.push(Entry { name, layout: *layout, access, memory });
         View { layout: *layout, array: self.0.len() - 1 }
     }
 
+    #[inline]
     pub fn input(&mut self, name: &'a str, array: &Array) -> View {
         self.add(name, &array.layout, Access::Read, Memory::Given(array.storage.clone()))
     }
@@ -114,6 +116,7 @@ impl<'a> Arrays<'a> {
     }
 
     /// The destination, once it is checked against `layout` and the arrays so far, or else a new array.
+    #[inline]
     pub(super) fn result(
         &mut self,
         name: &'a str,

@@ -1,6 +1,6 @@
 //! Keel's own kernels: specialised by name, compiled at first use, and kept with the context.
 
-use crate::base::{DType, Result, Status, error};
+use crate::base::{Result, Status, error};
 use crate::client::Call;
 use crate::compile::{Job, Source};
 use crate::device::DeferredProgram;
@@ -18,13 +18,6 @@ macro_rules! cuda_source {
     };
 }
 pub(in crate::ops) use cuda_source;
-
-/// The type's name in CUDA C.
-pub fn type_name(dtype: DType) -> &'static str {
-    const NAMES: [&str; 14] =
-        ["bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64", "c32", "c64"];
-    NAMES[dtype as usize - 1]
-}
 
 pub fn grid(blocks: [usize; 3], threads: usize) -> Grid {
     Grid {

@@ -9,16 +9,19 @@ mod built_in;
 mod declare;
 mod parameters;
 mod steps;
+mod template;
 mod ways;
 
 pub use arrays::{Arrays, OrNull, Overlap, View};
 pub(super) use built_in::cuda_source;
-pub use built_in::{GeneratedKernel, grid, type_name};
+pub use built_in::{GeneratedKernel, grid};
 pub use declare::{Reserved, Target, check_count, check_flags};
 pub(super) use declare::{choice, operation, options};
 pub use parameters::{Arguments, Bytes, Parameter, Pointer, Struct};
 pub(super) use steps::submit;
 pub use steps::{RoutineViews, Steps};
+pub(super) use template::template;
+pub use template::{TemplateArgument, type_name};
 
 use crate::array::{Array, ArrayRef, Layout};
 use crate::base::{DType, Result};

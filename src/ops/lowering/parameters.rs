@@ -22,15 +22,23 @@ pub trait Parameter {
 /// Those of all the launches of a run, one after another.
 #[derive(Default)]
 pub struct Arguments {
-    pub(super) bytes: SmallVec<[u8; 1024]>,
+    pub(super) bytes: Vec<u8>,
     /// Each with the byte at which its address goes.
     pub(super) pointers: SmallVec<[(usize, Pointer); 8]>,
 }
 
 impl Arguments {
+    /// Gives the byte at which the next launch's begin.
+    pub(super) fn begin(&mut self, alignment: usize) -> usize {
+        // Most runs then allocate once.
+        self.bytes.reserve(if self.bytes.is_empty() { 1024 } else { 0 });
+        self.align(alignment);
+        self.bytes.len()
+    }
+
     /// `alignment` is a power of two.
     #[inline]
-    pub(super) fn align(&mut self, alignment: usize) {
+    fn align(&mut self, alignment: usize) {
         while self.bytes.len() & (alignment - 1) != 0 {
             self.bytes.push(0);
         }
@@ -50,7 +58,7 @@ impl<T: bytemuck::NoUninit> Parameter for T {
 }
 
 impl Parameter for Bytes<'_> {
-    #[inline]
+    #[inline(always)]
     fn write(&self, to: &mut Arguments) {
         to.align(self.1);
         to.bytes.extend_from_slice(self.0);

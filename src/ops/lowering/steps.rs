@@ -150,8 +150,7 @@ impl Steps<'_, '_> {
             return kernel.list(self.call);
         }
         let program = kernel.program(self.call, self.attempt == Attempt::Tuned)?;
-        self.arguments.align(MAX_ALIGNMENT);
-        let start = self.arguments.bytes.len();
+        let start = self.arguments.begin(MAX_ALIGNMENT);
         parameters.iter().for_each(|parameter| parameter.write(&mut self.arguments));
         self.steps.push(Step::Launch { program, grid, arguments: start..self.arguments.bytes.len() });
         Ok(())
@@ -179,8 +178,7 @@ impl Steps<'_, '_> {
         }
         let work_bytes = self.call.context().plan(self.call.site().queue, &routine, self.attempt == Attempt::Tuned)?;
         let work = (work_bytes > 0).then(|| self.temporary_vector(DType::U8, work_bytes)).transpose()?;
-        self.arguments.align(MAX_ALIGNMENT);
-        let (RoutineViews { a, b, c, vectors, info, list }, start) = (views, self.arguments.bytes.len());
+        let (RoutineViews { a, b, c, vectors, info, list }, start) = (views, self.arguments.begin(MAX_ALIGNMENT));
         [a, b, c, vectors, info, list, work].into_iter().for_each(|view| OrNull(view).write(&mut self.arguments));
         work_bytes.write(&mut self.arguments);
         self.steps.push(Step::Routine { routine, operands: start..self.arguments.bytes.len() });

@@ -237,7 +237,7 @@ impl Batch {
         let (stack @ [count, side, _], given) =
             (self.stack_of(&matrices), right_sides.map_or(0, |view| sides(&view)[1]));
         let team = if side <= MAX_TINY_SIDE { 1 } else { THREADS };
-        let name = format!("eliminate<{}, {team}>", type_name(self.dtype));
+        let name = template!("eliminate", self.dtype, team);
         // SAFETY: these are its parameters; the rest is the caller's promise.
         unsafe {
             launch(

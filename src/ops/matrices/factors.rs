@@ -135,7 +135,7 @@ impl Operation for Determinant {
         let (batch, side) = Batch::of_square(&self.source)?;
         let ([factors, pivots], diagonal) =
             (factor_lu(steps, &batch, self.source, false)?, batch.temporary(steps, batch.dtype, &[side])?);
-        let (name, stack) = (format!("sign_diagonal<{}>", type_name(batch.dtype)), batch.stack_of(&factors));
+        let (name, stack) = (template!("sign_diagonal", batch.dtype), batch.stack_of(&factors));
         // SAFETY: these are its parameters, and it has a thread for each element of the diagonals.
         unsafe {
             launch(

@@ -100,7 +100,7 @@ fn factor_and_solve(
     unsafe {
         let parameters = Struct(&[&factors.pointer(), &largest, &posed.pointer(), &given, &statuses.pointer()]);
         let slices = if columns > MAX_UNSLICED_COLUMNS { 32 } else { 1 };
-        launch(steps, &format!("pose_probes<{types}, {slices}>"), count * rows * slices, &[&stack, &parameters])?;
+        launch(steps, &template!("pose_probes", types, slices), count * rows * slices, &[&stack, &parameters])?;
         if rows == columns && rows <= MAX_TINY_SIDE && given <= MAX_TINY_SIDE {
             let pivots = batch.temporary(steps, DType::I32, &[rows])?;
             batch.eliminate(steps, factors, pivots, Some(posed))?;
@@ -118,7 +118,7 @@ fn factor_and_solve(
             batch.run(steps, solve_upper, RoutineViews { b: Some(solutions), ..views })?;
         }
         let parameters = Struct(&[&factors.pointer(), &largest, &solutions.pointer(), &given, &statuses.pointer()]);
-        launch(steps, &format!("judge_probes<{types}>"), count * columns, &[&stack, &parameters])?;
+        launch(steps, &template!("judge_probes", types), count * columns, &[&stack, &parameters])?;
     }
     Ok(Solved { factors, q, solutions: part(solutions, 0, [columns, given])?, statuses })
 }

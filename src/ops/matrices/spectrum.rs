@@ -160,8 +160,7 @@ fn eigen(steps: &mut Steps, source: View, values: View, vectors: Option<View>) -
     if let Some(vectors) = vectors {
         if vectors.dtype != found.dtype {
             let packed = std::mem::replace(&mut found, scaled.batch.temporary(steps, vectors.dtype, &[side; 2])?);
-            let (name, stack) =
-                (format!("unpack_eigenvectors<{}>", type_name(packed.dtype)), scaled.batch.stack_of(&packed));
+            let (name, stack) = (template!("unpack_eigenvectors", packed.dtype), scaled.batch.stack_of(&packed));
             // SAFETY: these are its parameters, and it has a thread for each element.
             unsafe {
                 launch(

@@ -172,7 +172,7 @@ impl Convolution {
             let all = Struct(&[&from, &OrNull(estimate), &walk.axes.strides(2), &weights.pointer(), &along]);
             // SAFETY: these are its parameters, and it takes only the weights that meet the source.
             return unsafe {
-                steps.launch(SOURCE, &format!("convolve_directly<{element}>"), walk.grid(), &[&walk, &all])
+                steps.launch(SOURCE, &template!("convolve_directly", element), walk.grid(), &[&walk, &all])
             };
         };
         let place = along.iter().position(|[axis, ..]| *axis == run_axis as isize).expect("it is tapped");
@@ -182,7 +182,7 @@ impl Convolution {
         lengths[run_axis] = length.div_ceil(RUN);
         let (shape, to, threads) = (walk.axes.shape(&lengths), walk.axes.strided(&result, 0), lengths.iter().product());
         let all = Struct(&[&from, &OrNull(None), &walk.axes.strides(2), &weights.pointer(), &along]);
-        let (name, blocks) = (format!("convolve_in_runs<{element}>"), grid([usize::div_ceil(threads, 256), 1, 1], 256));
+        let (name, blocks) = (template!("convolve_in_runs", element), grid([usize::div_ceil(threads, 256), 1, 1], 256));
         // SAFETY: these are its parameters, and it reads only within the source and the weights.
         unsafe { steps.launch(SOURCE, &name, blocks, &[&shape, &to, &length, &threads, &all]) }
     }

@@ -302,7 +302,7 @@ fn load(steps: &mut Steps, from: View, scale: f64, to: View) -> Result {
 }
 
 fn make_hermitian(steps: &mut Steps, fft: &routine::Fft, spectra: View) -> Result {
-    let (name, [length, middle, last]) = (format!("make_hermitian<{}>", type_name(fft.dtype)), fft.lengths);
+    let (name, [length, middle, last]) = (template!("make_hermitian", fft.dtype), fft.lengths);
     let rows = middle * last * fft.count;
     let blocks = grid([rows.div_ceil(THREADS), 1, 1], THREADS);
     // SAFETY: these are its parameters, and the spectra have that many gapless rows.

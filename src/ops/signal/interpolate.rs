@@ -78,7 +78,7 @@ impl Operation for Interpolate {
         let all = Struct(&[&from, &at, &sizes, &coordinates.strides()[0], &options.outside]);
         let types =
             [source.dtype, sum_type(source, &result), coordinates.dtype, result.dtype].map(type_name).join(", ");
-        let name = format!("interpolate<{types}, {axes}, {}>", self.neighbours()?);
+        let name = template!("interpolate", types, axes, self.neighbours()?);
         // SAFETY: these are its parameters, and it reads only the neighbours that lie within the grid.
         unsafe { steps.launch(SOURCE, &name, walk.grid(), &[&walk, &all]) }
     }

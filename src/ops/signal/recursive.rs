@@ -94,8 +94,7 @@ impl Operation for LinearFilter {
         let (others, from, to) = (lines.others(), lines.of(source, 0), lines.of(&result, 1));
         let all = Struct(&[&others, &from, &to, state, &[lines.count, lines.length]]);
         let coefficients: Vec<f64> = self.scaled(&self.numerator).chain(self.scaled(&self.denominator)).collect();
-        let name =
-            format!("filter_recursively<{}, {}, {}>", type_name(source.dtype), type_name(result.dtype), self.order());
+        let name = template!("filter_recursively", source.dtype, result.dtype, self.order());
         let blocks = grid([lines.count.div_ceil(THREADS), 1, 1], THREADS);
         // SAFETY: these are its parameters, and the three views have the same lines, of the lengths that it takes.
         unsafe { steps.launch(SOURCE, &name, blocks, &[&all, &Bytes(bytemuck::cast_slice(&coefficients), 8)]) }

@@ -162,7 +162,7 @@ impl Pass<'_> {
             let singles: Vec<f32> = weights.iter().map(|weight| *weight as f32).collect();
             let bytes =
                 if sum.real() == DType::F32 { bytemuck::cast_slice(&singles) } else { bytemuck::cast_slice(weights) };
-            let name = format!("correlate_few<{types}, {}, {centre}, {run}, {per_load}>", weights.len());
+            let name = template!("correlate_few", types, weights.len(), centre, run, per_load);
             launch(steps, &name, run, &Bytes(bytes, sum.real().size()))
         };
         let most_held = run + weights.len() + 2 * (per_load - 1);
@@ -172,18 +172,17 @@ impl Pass<'_> {
             launch(steps, &name, run, &placed.pointer())
         };
         let (is_large, long_run) = (result.count() >= MIN_TUNED, 64 / sum.size());
-        let in_batches =
-            |steps: &mut Steps| with_placed(steps, format!("correlate_many<{types}, {long_run}>"), long_run);
+        let in_batches = |steps: &mut Steps| with_placed(steps, template!("correlate_many", types, long_run), long_run);
         (steps.ways().tuned(is_large && fits, held))
             .tuned(is_large && weights.len() + 2 * long_run < lines.length, in_batches)
-            .baseline(|steps| with_placed(steps, format!("correlate_any<{types}>"), 1))
+            .baseline(|steps| with_placed(steps, template!("correlate_any", types), 1))
     }
 }
 
 /// They go as parameters, which a recording keeps.
 fn place_weights(steps: &mut Steps, weights: &[f64], dtype: DType) -> Result<View> {
     let placed = steps.temporary_vector(dtype, weights.len().next_multiple_of(THREADS))?;
-    let name = format!("place_weights<{}>", type_name(dtype));
+    let name = template!("place_weights", dtype);
     for (number, batch) in weights.chunks(THREADS).enumerate() {
         let padded: [f64; THREADS] = std::array::from_fn(|at| batch.get(at).copied().unwrap_or(0.0));
         let to = placed.pointer().moved_by((number * THREADS * dtype.size()) as isize);

@@ -46,8 +46,8 @@ fn serve(version: &str, device: &str, host: &str) -> Result<Infallible> {
     static OBJECTS: OnceCell<Arc<HostObjects>> = OnceCell::new();
     let name = DeviceName::parse(device)?.in_process();
     let open = move || {
-        let objects =
-            OBJECTS.get_or_init(|| Arc::new(HostObjects::new(device::open(name).unwrap_or_else(|error| give_up(&error)))));
+        let objects = OBJECTS
+            .get_or_init(|| Arc::new(HostObjects::new(device::open(name).unwrap_or_else(|error| give_up(&error)))));
         report(&Report::Ready(objects.device.properties().clone()));
     };
     std::thread::Builder::new()

@@ -242,7 +242,7 @@ impl Calipers {
         let choice = if self.reach.is_some() { self.options.choice as i32 } else { ALL_EDGES };
         let levels = [self.sigma() as f32, self.min_contrast as f32];
         let sizes = [samples, margin, self.width(), [0, 1, -1][self.options.polarity as usize], choice, 0];
-        let (scan, name) = (Struct(&[&profiles, &range, &levels, &sizes]), format!("find_edges<{}>", source.element()));
+        let (scan, name) = (Struct(&[&profiles, &range, &levels, &sizes]), template!("find_edges", source.element()));
         // SAFETY: these are its parameters. It reads only inside the image, and each caliper has its two profiles.
         unsafe {
             steps.launch(SOURCE, &name, grid([calipers, 1, 1], THREADS), &[&source, &path, &scan, &Table(result)])
@@ -289,7 +289,7 @@ impl Operation for Project {
         let source = check_image(self.source, self.pose, self.width)?;
         let path = PlacedPath(Pose::read(steps, self.pose)?, Path::line(self.x0, self.y0, self.x1, self.y1)?);
         let (name, blocks) =
-            (format!("project_line<{}>", source.element()), grid([result.count().div_ceil(THREADS), 1, 1], THREADS));
+            (template!("project_line", source.element()), grid([result.count().div_ceil(THREADS), 1, 1], THREADS));
         let sizes = [result.count() as i32, self.width];
         // SAFETY: these are its parameters, and it reads only inside the image.
         unsafe {

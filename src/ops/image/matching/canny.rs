@@ -49,7 +49,7 @@ impl Operation for Canny {
         let rest = [flood.forest.words_across as i32, is_euclidean.into()];
         let (weak, strong, [width, height]) = (flood.forest.bits(), seeds.pointer(), source.orient(source.size));
         let (name, tiles) = (
-            format!("find_ridges<{}, {}>", source.element(), source.is_transposed),
+            template!("find_ridges", source.element(), source.is_transposed),
             [width.div_ceil(TILE[0]), height.div_ceil(TILE[1]), 1],
         );
         // SAFETY: these are its parameters, and both sets of bits have a word for each 32 pixels of a row.

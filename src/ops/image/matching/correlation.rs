@@ -64,9 +64,9 @@ impl Operation for MatchTemplate {
         let (least, most) = (extreme(Reduction::Min)?, extreme(Reduction::Max)?);
         // SAFETY: these are their parameters. The support has room for every run, and the sums for every row with a zero.
         unsafe {
-            let name = format!("weigh_pattern<{}, {real}>", pattern.element());
+            let name = template!("weigh_pattern", pattern.element(), real);
             steps.launch(SOURCE, &name, grid([1, 1, 1], 1024), &[&pattern, &mask, &weights, &support])?;
-            let name = format!("sum_rows<{}>", source.element());
+            let name = template!("sum_rows", source.element());
             steps.launch(SOURCE, &name, grid([rows, 1, 1], THREADS), &[&source, &floats, &sums, &least, &most])?;
         }
 
@@ -76,7 +76,7 @@ impl Operation for MatchTemplate {
         let band = if mask.0.is_some() { 1 } else { (height / 2).max(MIN_BAND) };
         let bands = pixel_grid([columns - width + 1, (rows - height + 1).div_ceil(band)]);
         let sizes = [width, height, band, mask.0.is_some().into()].map(|size| size as i32);
-        let name = format!("normalise_products<{}, {real}>", type_name(sum));
+        let name = template!("normalise_products", sum, real);
         // SAFETY: these are its parameters, and each result's window lies within the sums.
         unsafe { steps.launch(SOURCE, &name, bands, &[&products, &source.with(result), &sums, &support, &sizes]) }
     }

@@ -96,7 +96,7 @@ impl Operation for Locate {
     fn lower(&self, steps: &mut Steps, result: View) -> Result {
         let (frame, given) = (Picture::gray(self.source, "source")?, Picture::gray(self.pattern, "pattern")?.upright());
         let mask = OptionalImage(self.mask.map(|mask| given.companion(mask, "mask")?.as_bytes(steps)).transpose()?);
-        let (pattern, name) = (given.temporary(steps, DType::F32)?, format!("mask_pattern<{}>", given.element()));
+        let (pattern, name) = (given.temporary(steps, DType::F32)?, template!("mask_pattern", given.element()));
         // SAFETY: these are its parameters, and the three images have one size.
         unsafe { steps.launch(PYRAMID, &name, given.pixel_grid(), &[&given, &mask, &pattern]) }?;
 
@@ -166,7 +166,7 @@ fn pyramid(steps: &mut Steps, image: Picture, top: usize) -> Result<SmallVec<[Pi
     for at in 0..top {
         let (below, size) = (levels[at], levels[at].size.map(|side| side / 2));
         let view = steps.temporary(&below.layout_for(Form { dtype: DType::F32, size, channels: 1 })?);
-        let (half, name) = (Picture { view, size, ..below }, format!("halve_image<{}>", below.element()));
+        let (half, name) = (Picture { view, size, ..below }, template!("halve_image", below.element()));
         // SAFETY: these are its parameters, and it keeps to the two images.
         unsafe { steps.launch(PYRAMID, &name, half.pixel_grid(), &[&below, &half]) }?;
         levels.push(half);
@@ -222,7 +222,7 @@ impl Level {
         unsafe {
             steps.launch(
                 SEARCH,
-                &format!("find_directions<{}>", frame.element()),
+                &template!("find_directions", frame.element()),
                 pixel_grid(padded),
                 &[&search, frame, &(rows as i32)],
             )?;
@@ -256,7 +256,7 @@ impl Level {
         let sizes = [self.scale, side, step, patches(step)[0], patches(step)[1], 0].map(|size| size as i32);
         let (centre, limits) = (self.centre(), [self.radius() as f32, min_score as f32]);
         let (name, blocks) =
-            (format!("refine_candidates<{}>", self.frame.element()), grid([candidates.rows(), 1, 1], REFINING_THREADS));
+            (template!("refine_candidates", self.frame.element()), grid([candidates.rows(), 1, 1], REFINING_THREADS));
         // SAFETY: these are its parameters. It clamps its reads of the frame, and each patch begins inside the pattern.
         unsafe {
             steps.launch(

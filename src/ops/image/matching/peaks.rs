@@ -41,7 +41,7 @@ impl Operation for FindPeaks {
         );
         let (cells, table) = (Struct(&[&source, &bests, &sizes]), Table(result));
         let [best, judge, list] =
-            ["best_in_cells", "judge_cells", "list_peaks"].map(|kernel| format!("{kernel}<{}>", source.element()));
+            ["best_in_cells", "judge_cells", "list_peaks"].map(|kernel| template!(kernel, source.element()));
         // SAFETY: these are their parameters, and each cell has a best, a key and a place in the order.
         unsafe {
             steps.launch(SOURCE, &best, pixel_grid(size), &[&cells])?;

@@ -66,7 +66,7 @@ impl Operation for PhaseCorrelate {
 fn spectrum_of(steps: &mut Steps, image: &Picture) -> Result<Picture> {
     let options = ReduceOptions { axes: 0, dtype: Some(DType::F64), flags: KEEL_SKIP_NAN };
     let mean = Reduce { source: image.view, reduction: Reduction::Mean, options }.over_finite(steps)?.pointer();
-    let (tapered, name) = (image.temporary(steps, DType::F32)?, format!("taper_edges<{}>", image.element()));
+    let (tapered, name) = (image.temporary(steps, DType::F32)?, template!("taper_edges", image.element()));
     // SAFETY: these are its parameters, and the two images have one size.
     unsafe { steps.launch(SOURCE, &name, image.pixel_grid(), &[image, &tapered, &mean]) }?;
     let options = FftOptions::along(0, Order::RowMajor);

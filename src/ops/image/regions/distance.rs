@@ -61,12 +61,7 @@ fn transform(steps: &mut Steps, mask: &Picture, result: View) -> Result {
     let flags = [i32::from(result.dtype == DType::I32), mask.is_transposed.into()];
     // SAFETY: these are their parameters. There is a band for each 32 pixels of a column, and two lists for each block.
     unsafe {
-        steps.launch(
-            SOURCE,
-            &format!("find_zeros<{}>", mask.element()),
-            pixel_grid([width, count]),
-            &[mask, &bands],
-        )?;
+        steps.launch(SOURCE, &template!("find_zeros", mask.element()), pixel_grid([width, count]), &[mask, &bands])?;
         steps.launch(
             SOURCE,
             "link_bands",

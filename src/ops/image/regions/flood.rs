@@ -48,7 +48,7 @@ impl<'a> Flood<'a> {
 
     /// `mask` is a companion of the picture, and `bits` is the forest's or the seeds'.
     pub fn pack(&self, steps: &mut Steps, mask: &Picture, bits: Pointer) -> Result {
-        let name = format!("pack_mask<{}>", mask.element());
+        let name = template!("pack_mask", mask.element());
         // SAFETY: these are its parameters, and there is a word for each 32 pixels of a row.
         unsafe { steps.launch(SOURCE, &name, self.forest.grid(), &[&self.forest, mask, &bits, &self.flip()]) }
     }

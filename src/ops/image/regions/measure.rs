@@ -218,7 +218,7 @@ impl Selection {
         let [to_verdicts, to_ranks, to_count] = [verdicts, ranks, count].map(|view| view.pointer());
         // SAFETY: these are their parameters, and there is a verdict and a rank for each region of the tallies.
         unsafe {
-            let (name, blocks) = (format!("judge_regions<{}>", regions.float()), candidates.div_ceil(THREADS));
+            let (name, blocks) = (template!("judge_regions", regions.float()), candidates.div_ceil(THREADS));
             steps.launch(
                 SOURCE,
                 &name,
@@ -226,7 +226,7 @@ impl Selection {
                 &[&tallies, &limits, &pose, &to_verdicts, &size],
             )?;
             Accumulate::of(verdicts, Reduction::Sum, 0).lower(steps, ranks)?;
-            let name = format!("renumber_regions<{}>", type_name(result.dtype));
+            let name = template!("renumber_regions", result.dtype);
             steps.launch(
                 SOURCE,
                 &name,
@@ -264,7 +264,7 @@ impl OperationWithResults<3> for MeasureRegions {
         let tallies = regions.tally(steps, table.rows(), None)?;
         let [width, height] = regions.labels.orient(regions.labels.size);
         let (name, sizes) = (
-            format!("tabulate_regions<{}>", regions.float()),
+            template!("tabulate_regions", regions.float()),
             [selection.candidates(), width, height].map(|size| size as i32),
         );
         // SAFETY: these are its parameters. The table has a row for each region of the tallies, and each candidate has a rank.

@@ -46,7 +46,7 @@ impl Plateaus {
     /// # Safety
     /// These must be the kernel's parameters, and each array among them must have the picture's size.
     unsafe fn launch(&self, steps: &mut Steps, kernel: &str, parameters: &[&dyn Parameter]) -> Result {
-        let name = format!("{kernel}<{}>", self.picture.element());
+        let name = template!(kernel, self.picture.element());
         // SAFETY: the caller's promise.
         unsafe { steps.launch(SOURCE, &name, self.picture.pixel_grid(), parameters) }
     }

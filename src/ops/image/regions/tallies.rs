@@ -86,9 +86,9 @@ impl Regions {
         // SAFETY: these are their parameters. They pass over labels beyond the regions, and read the intensity only if a
         // tally of it is kept.
         unsafe {
-            steps.launch(SOURCE, &format!("tally_extents<{element}>"), bands, parameters)?;
+            steps.launch(SOURCE, &template!("tally_extents", element), bands, parameters)?;
             if kept & (CENTROID | LEVELS) != 0 {
-                steps.launch(SOURCE, &format!("tally_moments<{element}>"), bands, parameters)?;
+                steps.launch(SOURCE, &template!("tally_moments", element), bands, parameters)?;
             }
             if kept & PARTS != 0 {
                 let parents = Plateaus::find(steps, *labels, self.joins_corners)?.parents.pointer();

@@ -61,7 +61,7 @@ impl Operation for Watershed {
         let (key, grid, none) = (type_name(spread.key), relief.pixel_grid(), OptionalImage::<Picture>(None));
         // SAFETY: each call passes its kernel's parameters, and every array has the relief's size.
         let launch = |steps: &mut Steps, kernel: &str, its_type: &str, parameters: &[&dyn Parameter]| unsafe {
-            steps.launch(SOURCE, &format!("{kernel}<{its_type}>"), grid, parameters)
+            steps.launch(SOURCE, &template!(kernel, its_type), grid, parameters)
         };
 
         launch(steps, "start_flood", relief.element(), &[&flood, &relief, &mask, &to_heights])?;
