@@ -5,10 +5,12 @@ function survival()
     clear keel_gateway
     assert(probe('clients'), 1);
     assert(gather(feval(k, x)), 42);
+    assert(gather(x(1) + x(end) + x(:)), 123);
 
     clear functions
     assert(gather(x), 41);
     assert(gather(k.feval(x) + x), 83);
+    assert(gather(x(1) + x(end) + x(:)), 123);
 
     clear functions
     clear k x

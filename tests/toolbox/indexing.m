@@ -23,6 +23,9 @@ function indexing()
         assert_as_host(@(a) a(subscripts{:}), {cube});
     end
     A = keel.Array(cube);
+    [largest, place] = A(:, 2, 1).max();
+    assert(gather([largest, place, A(:, :, 2)(2, :)(3)]), single([6, 3, 20]));
+    assert(evalc('A(2).disp()'), evalc('disp(A(2))'));
     assert_error(@() A{1}, 'keel:invalid_argument', 'braces');
     assert_error(@() A(2, 21), 'keel:invalid_argument', 'Subscript 2 reaches index 21, but the array ends there at 20');
 end

@@ -91,6 +91,23 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
         function tf = issparse(~), tf = false; end
         function obj = full(obj), end
 
+        function [r, varargout] = subsref(obj, path)
+            % "held" must stay a call: after "clear functions", Octave 7 runs an old object's old copy of this method.
+            if strcmp([path.type], '()')
+                r = held(keel_gateway({'subsref', obj, path.subs{:}}), obj);
+                return
+            elseif strcmp(path(1).type, '()')
+                [outputs{1:nargout}] = subsref(subsref(obj, path(1)), path(2:end));
+            elseif strcmp(path(1).type, '.')
+                [outputs{1:nargout}] = builtin('subsref', obj, path);
+            else
+                error('keel:invalid_argument', 'A keel.Array is indexed with parentheses, not braces.');
+            end
+            if ~isempty(outputs)
+                [r, varargout] = deal(outputs{1}, outputs(2:end));
+            end
+        end
+
         function obj = subsasgn(obj, path, value)
             if ~(isscalar(path) && strcmp(path.type, '()'))
                 error('keel:invalid_argument', 'A keel.Array is assigned to through one pair of parentheses.');
@@ -113,28 +130,6 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
 
     % The commonest operators have "held" written out, since in Octave its call would be an eighth of their time.
     methods
-        function [r, varargout] = subsref(obj, path)
-            persistent blank isReady
-            if strcmp([path.type], '()')
-                id = keel_gateway({'subsref', obj, path.subs{:}});
-                if isReady && id > 1
-                    owner = onCleanup(@() keel_gateway('drop', id));
-                    r = blank; r.Id = id; r.Owner = @() owner;
-                else
-                    [r, blank, isReady] = deal(held(id, obj), keel.Array([], []), true);
-                end
-            elseif strcmp(path(1).type, '()')
-                [r, varargout{1:nargout - 1}] = subsref(subsref(obj, path(1)), path(2:end));
-            elseif strcmp(path(1).type, '.')
-                [outputs{1:nargout}] = builtin('subsref', obj, path);
-                if ~isempty(outputs)
-                    [r, varargout] = deal(outputs{1}, outputs(2:end));
-                end
-            else
-                error('keel:invalid_argument', 'A keel.Array is indexed with parentheses, not braces.');
-            end
-        end
-
         function r = plus(a, b)
             persistent blank isReady
             id = keel_gateway({'plus', a, b});
