@@ -2,7 +2,7 @@
 
 Usage: run.py [transfers] [launches] [workspaces] [reload] [runtime_api] [toolbox] [programs] [dotnet] [operations]
 [windows] [forms] [large_medians] [large_arrays] [numerics] [libraries] [vision] [inspections] [first_call]
-[pipelines] [isolation], or all of them. tests/ must be on the path.
+[pipelines] [isolation] [earlier_release], or all of them. tests/ must be on the path.
 """
 
 import contextlib
@@ -267,6 +267,21 @@ def isolation() -> None:
     )
 
 
+def earlier_release() -> None:
+    def cells(row: Row) -> list[str]:
+        return [duration(row.keel), duration(row.peer), f"{row.keel / row.peer:.2f}"]
+
+    builds = [ROOT / "target/release/libkeel.so", ROOT / "earlier/libkeel.so"]
+    if not builds[1].exists():
+        print(f"Skipped: put an earlier release's libkeel.so and keel-worker in {builds[1].parent}.")
+        return
+    direct, isolated = (run(PROGRAMS / "releases", device, *builds) for device in ("cuda", "isolated:cuda"))
+    print_table(
+        ["Call", "This release", "Earlier", "Ratio", "Isolated: this release", "Earlier", "Ratio"],
+        [[one.name, *cells(one), *cells(other)] for one, other in zip(direct, isolated, strict=True)],
+    )
+
+
 if __name__ == "__main__":
     os.environ["KEEL_DEVICE"] = "cuda"
     parts = {
@@ -292,6 +307,7 @@ if __name__ == "__main__":
             first_call,
             pipelines,
             isolation,
+            earlier_release,
         ]
     }
     if unknown := set(sys.argv[1:]) - set(parts):
