@@ -96,8 +96,13 @@ classdef Array < keel.internal.OctaveLibrary & keel.internal.Reductions & keel.i
             if strcmp([path.type], '()')
                 r = held(keel_gateway({'subsref', obj, path.subs{:}}), obj);
                 return
-            elseif strcmp(path(1).type, '()')
-                [outputs{1:nargout}] = subsref(subsref(obj, path(1)), path(2:end));
+            end
+            while ~isempty(path) && strcmp(path(1).type, '()')
+                [obj, path] = deal(subsref(obj, path(1)), path(2:end));
+            end
+            outputs = {};
+            if isempty(path)
+                outputs = {obj};
             elseif strcmp(path(1).type, '.')
                 [outputs{1:nargout}] = builtin('subsref', obj, path);
             else
