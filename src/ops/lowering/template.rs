@@ -1,7 +1,6 @@
 //! The names of template instances, which are how kernels are known.
 
 use crate::base::DType;
-use std::fmt::Write;
 
 /// `template!("sum", DType::F32, 4, true)` is `sum<f32, 4, true>`. Each launch needs its kernel's name, and `format!`
 /// would take a fifth of the host's time for an operation.
@@ -54,13 +53,6 @@ impl<T: TemplateArgument + ?Sized> TemplateArgument for &T {
     #[inline]
     fn append_to(&self, text: &mut String) {
         (**self).append_to(text);
-    }
-}
-
-/// For several arguments that are written together.
-impl TemplateArgument for std::fmt::Arguments<'_> {
-    fn append_to(&self, text: &mut String) {
-        let _ = text.write_fmt(*self);
     }
 }
 
