@@ -2,6 +2,7 @@
 # make demo        a picture through a kernel; IMAGE=photo.png takes your own
 # make test        installs what is missing, then lints and tests the library, operations, toolbox and .NET
 # make test-full   that, then the tests under Wine, Valgrind, Mono, MPI and Octave 10, and those of the archives and older GPUs
+# make test-thorough  that, then the tests that repeat a check for more kernels, types and GPUs; for a release
 # make install     under PREFIX (/usr/local); it honours DESTDIR, and LIBDIR within the prefix
 # make dist        every archive and package, in build/dist
 # make library-add-ons  the archives and packages of cuFFT, cuBLAS and cuSOLVER, in build/library-add-ons
@@ -20,6 +21,8 @@ VENV := .tools/venv/bin
 NVRTC := $(CURDIR)/.tools/nvrtc/nvidia/cu13/lib
 BUNDLE := build/gpu-bundle
 PYTEST := KEEL_NVRTC="$${KEEL_NVRTC:-$(NVRTC)}" $(VENV)/python -m pytest -n auto --dist worksteal
+# Hundreds of tests start a Python of their own, and each would compile the same modules again.
+unexport PYTHONDONTWRITEBYTECODE
 # Keel itself unoptimised and with its assertions, on the dependencies that the release build has compiled already.
 CHECKED := --release --locked $(addprefix --config profile.release.package.keel-cuda.,opt-level=0 codegen-units=16 debug-assertions=true overflow-checks=true)
 
@@ -41,7 +44,8 @@ PROGRAMS := $(foreach source,$(C_SOURCES),$(call program_for,$(source)))
 MEX_FILES := $(patsubst %.c,build/mex/%.mex,$(notdir $(MEX_SOURCES)))
 
 .DELETE_ON_ERROR:
-.PHONY: all demo test test-full test-tools full-test-tools lint lint-windows install fuzz matlab dotnet dotnet-framework programs gpu-bundle clean FORCE
+.PHONY: all demo install fuzz matlab dotnet dotnet-framework programs gpu-bundle clean FORCE
+.PHONY: test test-full test-thorough test-tools unit-tests suite prepare-full-tests lint lint-rust lint-others lint-windows
 
 all: $(LIBRARY)
 
@@ -62,31 +66,43 @@ demo: build/examples/demo
 # Downloads run beside the compiler. Each list of tools is one job, since apt takes a lock.
 test: | setup-compiler
 	$(MAKE) -j2 test-tools $(LIBRARY)
-	$(MAKE) -j2 lint programs
-	cargo test $(CHECKED) --lib
-	$(PYTEST) -m "not full"
+	$(MAKE) -j2 unit-tests programs lint
+	$(MAKE) -j2 suite $(if $(filter test-full test-thorough,$(MAKECMDGOALS)),prepare-full-tests)
 
 test-tools:
 	@scripts/setup.sh python nvrtc nvcc octave_image dotnet shellcheck
 
-test-full: test | setup-windows
-	$(MAKE) -j2 full-test-tools lint-windows
-	$(MAKE) dotnet-framework
-	$(MAKE) -j2 dist windows-tests
-	$(PYTEST) -m full
+unit-tests: lint-rust
+	cargo test $(CHECKED) --lib
 
-full-test-tools:
-	@scripts/setup.sh test_tools mono wine windows_runtimes zig_windows zip nvrtc_windows nvrtc12 nvrtc12_windows \
-		old_nvrtc nvdisasm old_glibc octave10
-	$(MAKE) $(ADD_ONS) $(NVRTC_PACKAGES)
+suite:
+	$(PYTEST) -m "not (full or thorough)"
+
+# This runs beside the suite, in the time that its tests spend waiting.
+prepare-full-tests:
+	@nice -n 19 scripts/setup.sh windows test_tools mono wine windows_runtimes zig_windows zip nvrtc_windows nvrtc12 \
+		nvrtc12_windows old_nvrtc nvdisasm old_glibc octave10
+	nice -n 19 $(MAKE) lint-windows
+
+test-full: test
+	$(MAKE) -j2 dotnet-framework windows-tests $(ADD_ONS)
+	$(MAKE) -j2 dist
+	$(PYTEST) -m "full and not thorough"
+
+test-thorough: test-full
+	$(PYTEST) -m thorough
+
+lint: lint-rust lint-others
 
 lint-windows: windows
 	scripts/cargo-for-windows.sh clippy --release --lib --bins -- -D warnings
 
-lint: $(LIBRARY) | setup-python setup-shellcheck setup-dotnet
+lint-rust: $(LIBRARY)
 	cargo fmt --check
 	cargo clippy $(CHECKED) --all-targets -- -D warnings
 	rustfmt --check --edition 2024 fuzz/src/bin/*.rs
+
+lint-others: $(LIBRARY) | setup-python setup-shellcheck setup-dotnet
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy

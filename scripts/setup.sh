@@ -40,7 +40,7 @@ setup_python() {
     make_venv
     cmp -s "$requirements" "$tools/venv/requirements.txt" && return
     echo "setup: installing the Python test packages"
-    "$tools/venv/bin/python" -m pip install -q -r "$requirements"
+    "$tools/venv/bin/python" -m pip install -q --no-compile -r "$requirements"
     cp "$requirements" "$tools/venv/requirements.txt"
 }
 
@@ -48,7 +48,7 @@ install_wheel() {
     [ -e "$tools/$2/$1" ] && return
     make_venv
     echo "setup: installing $1"
-    "$tools/venv/bin/python" -m pip install -q --upgrade --target "$tools/$2" "$1" "${@:3}"
+    "$tools/venv/bin/python" -m pip install -q --no-compile --upgrade --target "$tools/$2" "$1" "${@:3}"
     touch "$tools/$2/$1"
 }
 
@@ -96,7 +96,7 @@ setup_cusolver12() {
 setup_nvdisasm() { install_wheel nvidia-cuda-nvdisasm==13.2.51 nvdisasm; }
 
 # The C++ compiler that the cpu device uses under Wine.
-setup_zig_windows() { install_wheel ziglang==0.15.2 zig-windows --no-compile "${for_windows[@]}"; }
+setup_zig_windows() { install_wheel ziglang==0.15.2 zig-windows "${for_windows[@]}"; }
 
 # Usage: conda_install FOLDER WHAT PACKAGE...
 conda_install() {

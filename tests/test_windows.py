@@ -1,5 +1,6 @@
 """The Windows build under Wine, with NVIDIA's NVRTC for Windows and the stand-in for the driver."""
 
+import json
 import os
 import re
 import shutil
@@ -8,12 +9,12 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import full
-from support.abi import ROOT, signatures
+from support import fresh, full, thoroughly
+from support.abi import ROOT, keel, signatures
 from support.client import Client
 from support.dotnet import QUIET, methods
 from support.process import BUILD, run
-from support.tour import results_of_every_kernel
+from support.tour import examples, results_of
 from support.wine import BUILT, GCC, RELAY, RUNTIMES, Wine, windows
 
 pytestmark = full
@@ -39,10 +40,27 @@ def wine(tmp_path_factory):
     wine.close()
 
 
-def test_every_built_in_kernel_gives_linuxs_results(wine, tmp_path):
+def files_in(kernel_list):
+    """The files of built-in kernels that were compiled."""
+    sources = [json.loads(line)["source"]["text"] for line in kernel_list.read_text().splitlines()]
+    return set(re.findall(r'#line 1 "[./]*(\w+\.cu)"', "".join(sources)))
+
+
+@pytest.mark.parametrize("extent", ["file", *thoroughly("example")])
+@fresh
+def test_every_built_in_kernel_gives_linuxs_results(wine, tmp_path, extent):
     """The longest comes first, so that the other cores have work until it ends."""
+    keel.setting_set("kernel_list", compiled := tmp_path / "used.list")
     with Client("cpu") as gpu:
-        np.savez(results := tmp_path / "results.npz", *results_of_every_kernel(gpu))
+        listed, chosen, reached = examples(gpu), [], set()
+        for number, example in enumerate(listed):
+            example.run(gpu)
+            before, reached = reached, files_in(compiled)
+            if extent == "example" or reached != before:
+                chosen.append(number)
+        expected = results_of(gpu, [listed[number] for number in chosen])
+    assert files_in(compiled) >= {file.name for file in (ROOT / "src/ops").rglob("*.cu")}
+    np.savez(results := tmp_path / "results.npz", *expected, examples=chosen)
     assert "2 passed" in wine.pytest("tests/windows/test_every_kernel.py", KEEL_TEST_RESULTS=results)
 
 

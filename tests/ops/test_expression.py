@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import also_isolated, on
+from support import also_isolated, on, thoroughly
 from support.abi import K, counter, keel
 from support.client import refused
 from support.ops import apply, code, options_for, reduce
@@ -54,7 +54,7 @@ def test_each_function_is_numpys(gpu):
 
 
 @on("standin")
-@pytest.mark.parametrize("dtype", ["u1", "i8", "f2", "f8"])
+@pytest.mark.parametrize("dtype", ["u1", "f2", *thoroughly("i8", "f8")])
 def test_nvrtc_compiles_each_function(gpu, dtype):
     array = gpu.empty(dtype, (300_000,))
     for first in 0, 1:

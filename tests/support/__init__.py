@@ -8,6 +8,11 @@ def on(*targets):
     return pytest.mark.parametrize("target", targets)
 
 
+def thoroughly(*values):
+    """Values of a parameter that only `make test-thorough` tries."""
+    return [pytest.param(value, marks=pytest.mark.thorough) for value in values]
+
+
 fresh, in_process, isolated, linux = pytest.mark.fresh, pytest.mark.in_process, pytest.mark.isolated, pytest.mark.linux
 also_isolated, full = pytest.mark.also_isolated, pytest.mark.full
 counts_compiles = pytest.mark.counts_compiles
