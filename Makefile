@@ -60,8 +60,15 @@ $(LIBRARY): FORCE | setup-compiler
 	@ln -sf libkeel.so $@.0
 
 # NVRTC is fetched only for a GPU whose machine has none.
-demo: build/examples/demo
+demo: $(if $(wildcard $(LIBRARY)),build/examples/demo,target/demo/demo)
+	@mkdir -p build
 	@nvrtc=$$(scripts/nvrtc-for-demo.sh) && KEEL_NVRTC="$$nvrtc" $< build/demo.png $(if $(IMAGE),"$(IMAGE)")
+
+# Until the library has been built, the demo takes an unoptimised one, which builds in half the time.
+target/demo/demo: examples/demo.c FORCE | setup-compiler
+	cargo build --profile demo --locked
+	@ln -sf libkeel.so $(@D)/libkeel.so.0
+	$(CC) $(CFLAGS) -o $@ $< -L$(@D) -lkeel '-Wl,-rpath,$$ORIGIN'
 
 # Downloads run beside the compiler. Each list of tools is one job, since apt takes a lock.
 test: | setup-compiler

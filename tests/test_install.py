@@ -90,12 +90,24 @@ def install_quickly(source, prefix):
     shell(f"cargo clean --release -p keel-cuda && make install PREFIX='{prefix}'", source, timeout=1200)
 
 
-@needs_git
-def test_the_source_archive_installs(tmp_path):
+@pytest.fixture
+def source(tmp_path):
     archive = only("keel-*[0-9].[0-9].tar.gz")
     with tarfile.open(archive) as files:
         files.extractall(tmp_path, filter="data")
-    source = tmp_path / archive.name.removesuffix(".tar.gz")
+    return tmp_path / archive.name.removesuffix(".tar.gz")
+
+
+@needs_git
+@pytest.mark.thorough
+def test_the_demo_runs_in_a_fresh_tree_and_leaves_nothing_unoptimised_to_install(source):
+    assert "1280 x 960" in shell("make demo", source, timeout=1200)
+    assert (source / "build/demo.png").read_bytes().startswith(b"\x89PNG")
+    assert not (source / "target/release").exists()
+
+
+@needs_git
+def test_the_source_archive_installs(source, tmp_path):
     install_quickly(source, tmp_path / "prefix")
     shutil.rmtree(source)
     check_tree(tmp_path / "prefix", tmp_path)
