@@ -44,7 +44,7 @@ def speed() -> str:
         parts.append(f'<rect x="{start}" y="{y + 3}" width="{max(end - start, 1)}" height="14" fill="#1f6fb2"/>')
         parts += [text(left - 20, y + 14, name, 'text-anchor="end"'), text(end + 6, y + 14, f"{ratio:.2f}×")]
     title = "Keel's speed over NPP's fastest route to the same result"
-    return picture(title, "3840×2160 frames on an H100; a logarithmic scale", bottom + 28, parts)
+    return picture(title, "3840×2160 frames on an H200; a logarithmic scale", bottom + 28, parts)
 
 
 def windows() -> str:
@@ -70,7 +70,7 @@ def windows() -> str:
         parts += [f'<polyline points="{points}" {pen}/>', f'<path d="M{right + 12} {y}h18" {pen}/>']
         parts.append(text(right + 36, y + 4, name))
     title = "Time against the window's side"
-    return picture(title, "3840×2160 frames on an H100; both scales are logarithmic", bottom + 28, parts)
+    return picture(title, "3840×2160 frames on an H200; both scales are logarithmic", bottom + 28, parts)
 
 
 if __name__ == "__main__":
