@@ -114,7 +114,9 @@ def test_the_csharp_runs(folder):
     assert printed.split() == ["True", "640", "2", printed.split()[3], "1", "of", "1", "blobs", "640", "640"]
 
 
+@full
 def test_the_readmes_commands_run():
+    """It runs cargo, which would wait for the Windows build that goes on beside the other suite."""
     [demo, tests] = blocks("README", "sh")[0].splitlines()
     (BUILD / "demo.png").unlink(missing_ok=True)
     run(["sh", "-c", demo], "cpu", cwd=ROOT, MAKEFLAGS="")
