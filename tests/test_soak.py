@@ -14,7 +14,8 @@ from support.tour import examples
 from support.tracing import Tracer
 
 pytestmark = also_isolated
-# What is bounded, such as a queue of warnings, stops growing in one of these runs. A leak goes on through them all.
+# What is bounded, such as a queue of warnings or a slot's staging buffer, stops growing in one of these runs.
+# A leak goes on through them all.
 RUNS = [50, 250, 1000]
 # For each frame. The least that malloc hands out is 32 bytes, so one block lost in each is well over this.
 ALLOWED = {"heap": 16, "worker's memory": 1024}
@@ -38,9 +39,17 @@ def worker_resources(host):
     return resources(worker, "worker's ") | {"worker's memory": resident_bytes(worker)}
 
 
-def growth_between(before, after, frames):
-    changes = {name: after[name] - before[name] for name in before.keys() - {"loop", "failures"}}
-    return {name: change for name, change in changes.items() if change > ALLOWED.get(name, 0) * frames}
+def lasting_growth(before, reading_after):
+    """Gives the measures that grew in every run, and the last reading."""
+    growing = before.keys() - {"loop", "failures"}
+    for frames in RUNS:
+        after = reading_after(frames)
+        changes = {name: after[name] - before[name] for name in growing}
+        growing = {name: change for name, change in changes.items() if change > ALLOWED.get(name, 0) * frames}
+        if not growing:
+            break
+        before = after
+    return growing, after
 
 
 @on("cpu", "cuda", "standin")
@@ -59,14 +68,12 @@ def test_a_frame_loop_over_every_export_grows_nothing(target, is_isolated, tmp_p
         def reading(line):
             return json.loads(line) | resources(soak.pid) | (worker_resources(soak.pid) if is_isolated else {})
 
+        def reading_after(frames):
+            print(frames, file=soak.stdin, flush=True)
+            return reading(soak.stdout.readline())
+
         for line in soak.stdout:
-            before = reading(line)
-            for frames in RUNS:
-                print(frames, file=soak.stdin, flush=True)
-                after = reading(soak.stdout.readline())
-                growth, before = growth_between(before, after, frames), after
-                if not growth:
-                    break
+            growth, after = lasting_growth(reading(line), reading_after)
             grown |= {after["loop"]: growth} if growth else {}
             print(0, file=soak.stdin, flush=True)
     assert (soak.returncode, grown) == (0, {})
@@ -91,10 +98,5 @@ def test_a_frame_loop_over_every_declared_operation_grows_nothing(target):
                 gpu.synchronize()
             return resources(os.getpid()) | {"heap": heap_in_use()}
 
-        before = reading(3)
-        for frames in RUNS:
-            after = reading(frames)
-            growth, before = growth_between(before, after, frames), after
-            if not growth:
-                break
+        growth, _ = lasting_growth(reading(3), reading)
     assert growth == {}
