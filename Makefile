@@ -2,7 +2,7 @@
 # make demo        a picture through a kernel; IMAGE=photo.png takes your own
 # make test        installs what is missing, then lints and tests the library, operations, toolbox and .NET
 # make test-full   that, then the tests under Wine, Valgrind, Mono, MPI and Octave 10, and those of the archives and older GPUs
-# make test-thorough  that, then the tests that repeat a check for more kernels, types and GPUs; for a release
+# make test-thorough  that, then the tests that repeat a check for more kernels, types and systems; for a release
 # make install     under PREFIX (/usr/local); it honours DESTDIR, and LIBDIR within the prefix
 # make dist        every archive and package, in build/dist
 # make library-add-ons  the archives and packages of cuFFT, cuBLAS and cuSOLVER, in build/library-add-ons
@@ -85,11 +85,11 @@ unit-tests: lint-rust
 suite:
 	$(PYTEST) -m "not (full or thorough)"
 
-# This runs beside the suite, in the time that its tests spend waiting.
+# This runs beside the suite, since much of it can use only one core.
 prepare-full-tests:
-	@nice -n 19 scripts/setup.sh windows test_tools mono wine windows_runtimes zig_windows zip nvrtc_windows nvrtc12 \
+	@nice -n 3 scripts/setup.sh windows test_tools mono wine windows_runtimes zig_windows zip nvrtc_windows nvrtc12 \
 		nvrtc12_windows old_nvrtc nvdisasm old_glibc octave10
-	nice -n 19 $(MAKE) lint-windows
+	nice -n 3 $(MAKE) lint-windows windows-tests $(ADD_ONS)
 
 test-full: test
 	$(MAKE) -j2 dotnet-framework windows-tests $(ADD_ONS)

@@ -70,7 +70,8 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("target", ["cpu", "cuda"])
     if "driver" in metafunc.fixturenames or marker("in_process") or marker("counts_compiles"):
         return
-    direct, isolated = pytest.param(False, id="direct"), pytest.param(True, id="isolated")
+    options = marker("also_isolated").kwargs if marker("also_isolated") else {}
+    direct, isolated = pytest.param(False, id="direct"), pytest.param(True, id="isolated", **options)
     if marker("isolated"):
         metafunc.parametrize("is_isolated", [isolated], indirect=True)
     elif marker("also_isolated") or metafunc.config.getoption("--isolate-all"):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from skimage import data
-from support import also_isolated, full, on
+from support import also_isolated, full, on, thoroughly_isolated
 from support.abi import K
 from support.client import argument
 from support.dotnet import dotnet, methods, mono
@@ -21,7 +21,7 @@ from support.tracing import Tracer
 
 
 @pytest.mark.parametrize("method", list(methods(is_modern=True)))
-@also_isolated
+@thoroughly_isolated
 def test_on_dotnet(target, method, tmp_path):
     assert dotnet([BUILD / "dotnet/Keel.Tests.dll", method, tmp_path], target).endswith("passed\n")
 
@@ -58,7 +58,7 @@ def test_the_thresholder(target):
     assert dotnet([BUILD / "dotnet/Thresholder.dll"], target) == "contexts created: 1\n"
 
 
-@also_isolated
+@thoroughly_isolated
 def test_two_cameras_find_opencvs_blobs(target, tmp_path):
     scenes = {"coins.png": data.coins(), "astronaut.png": data.astronaut()}
     for name, scene in scenes.items():

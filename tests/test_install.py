@@ -9,7 +9,7 @@ import tarfile
 import pytest
 from PIL import Image
 from skimage import data
-from support import full
+from support import full, thorough
 from support.abi import ROOT
 from support.octave import octave
 from support.process import BUILD, NVCC, run
@@ -99,7 +99,7 @@ def source(tmp_path):
 
 
 @needs_git
-@pytest.mark.thorough
+@thorough
 def test_the_demo_runs_in_a_fresh_tree_and_leaves_nothing_unoptimised_to_install(source):
     assert "1280 x 960" in shell("make demo", source, timeout=1200)
     assert (source / "build/demo.png").read_bytes().startswith(b"\x89PNG")
@@ -107,6 +107,7 @@ def test_the_demo_runs_in_a_fresh_tree_and_leaves_nothing_unoptimised_to_install
 
 
 @needs_git
+@thorough
 def test_the_source_archive_installs(source, tmp_path):
     install_quickly(source, tmp_path / "prefix")
     shutil.rmtree(source)

@@ -5,13 +5,13 @@ import re
 import subprocess
 
 import pytest
-from support import fresh, full, on, thoroughly
+from support import fresh, full, on, thorough
 from support.abi import ROOT, keel
 from support.bundles import precompile
 from support.client import Client
 from support.octave import octave
 from support.process import NVRTC_OLDEST
-from support.tour import examples, results_of
+from support.tour import examples, results_of_every_kernel
 
 NVDISASM = ROOT / ".tools/nvdisasm/nvidia/cu13/bin/nvdisasm"
 GTX_1060 = {"STANDIN_ARCHITECTURE": 61, "STANDIN_VERSION": 12000, "KEEL_NVRTC": NVRTC_OLDEST}
@@ -28,7 +28,7 @@ def test_every_built_in_kernel_compiles_for_the_oldest_gpus_and_fits_them(target
     keel.setting_set("kernel_list", listed := tmp_path / "used.list")
     with Client() as gpu:
         assert gpu.device.max_shared_bytes == 48 << 10
-        results_of(gpu, examples(gpu))
+        results_of_every_kernel(gpu)
     sources = "".join(
         file.read_text() for file in (ROOT / "src/ops").rglob("*.*") if file.suffix in {".cu", ".cuh", ".rs"}
     )
@@ -40,9 +40,9 @@ def test_every_built_in_kernel_compiles_for_the_oldest_gpus_and_fits_them(target
     assert "for sm_61," in precompile(listed, "-a61", "-o", tmp_path / "bundle").stdout
 
 
-@full
+@thorough
 @on("standin")
-@pytest.mark.parametrize("gpu_architecture", [52, *thoroughly(61)])
+@pytest.mark.parametrize("gpu_architecture", [52, 61])
 def test_the_toolboxs_functions_compile_for_the_oldest_gpus(target, gpu_architecture):
     octave("every_function(false)", target, **GTX_1060 | {"STANDIN_ARCHITECTURE": gpu_architecture})
 
@@ -84,9 +84,9 @@ def count_f64_instructions(entry, folder):
     return len(re.findall(r"\bD(?:ADD|MUL|FMA|SETP|MNMX)\b|\.F64\b|MUFU\.R\w+64H", listing))
 
 
-@full
+@thorough
 @on("standin")
-@pytest.mark.parametrize("dtype", ["u1", *thoroughly("u2", "f4")])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
 @fresh(STANDIN_ARCHITECTURE=86)
 def test_image_operations_do_no_f64_for_each_pixel_on_a_geforce(target, dtype, tmp_path):
     keel.setting_set("cache_dir", cache := tmp_path / "cache")

@@ -1,6 +1,5 @@
 """The Windows build under Wine, with NVIDIA's NVRTC for Windows and the stand-in for the driver."""
 
-import json
 import os
 import re
 import shutil
@@ -9,12 +8,12 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import fresh, full, thoroughly
-from support.abi import ROOT, keel, signatures
+from support import full, thorough, thoroughly
+from support.abi import ROOT, signatures
 from support.client import Client
 from support.dotnet import QUIET, methods
 from support.process import BUILD, run
-from support.tour import examples, results_of
+from support.tour import results_of_every_kernel
 from support.wine import BUILT, GCC, RELAY, RUNTIMES, Wine, windows
 
 pytestmark = full
@@ -29,6 +28,7 @@ SUITES |= dict.fromkeys(
     ["test_isolation.py", "test_lifetime.py", "test_compiling.py", "test_launching.py"], "not standin"
 )
 SUITES |= dict.fromkeys(["test_arrays.py", "test_clients.py", "test_transfers.py", "test_mirrors.py"], "not standin")
+SLOWEST = ["test_wddm.py", "test_language.py", "test_arrays.py", "test_launching.py"]
 if "KEEL_TEST_ALL_ON_WINE" in os.environ:
     SUITES = dict.fromkeys([*SUITES, *(f"ops/{file.name}" for file in (ROOT / "tests/ops").glob("*.py"))], "")
 
@@ -40,27 +40,10 @@ def wine(tmp_path_factory):
     wine.close()
 
 
-def files_in(kernel_list):
-    """The files of built-in kernels that were compiled."""
-    sources = [json.loads(line)["source"]["text"] for line in kernel_list.read_text().splitlines()]
-    return set(re.findall(r'#line 1 "[./]*(\w+\.cu)"', "".join(sources)))
-
-
-@pytest.mark.parametrize("extent", ["file", *thoroughly("example")])
-@fresh
-def test_every_built_in_kernel_gives_linuxs_results(wine, tmp_path, extent):
-    """The longest comes first, so that the other cores have work until it ends."""
-    keel.setting_set("kernel_list", compiled := tmp_path / "used.list")
+@thorough
+def test_every_built_in_kernel_gives_linuxs_results(wine, tmp_path):
     with Client("cpu") as gpu:
-        listed, chosen, reached = examples(gpu), [], set()
-        for number, example in enumerate(listed):
-            example.run(gpu)
-            before, reached = reached, files_in(compiled)
-            if extent == "example" or reached != before:
-                chosen.append(number)
-        expected = results_of(gpu, [listed[number] for number in chosen])
-    assert files_in(compiled) >= {file.name for file in (ROOT / "src/ops").rglob("*.cu")}
-    np.savez(results := tmp_path / "results.npz", *expected, examples=chosen)
+        np.savez(results := tmp_path / "results.npz", *results_of_every_kernel(gpu))
     assert "2 passed" in wine.pytest("tests/windows/test_every_kernel.py", KEEL_TEST_RESULTS=results)
 
 
@@ -103,7 +86,7 @@ def test_the_script_passes_arguments_and_the_status_on(wine):
     assert wine.run(["cmd", "/c", "echo %KEEL_DEVICE%& exit 7"], "isolated:cpu", status=7).stdout == "isolated:cpu\n"
 
 
-@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize("suite", [*(suite for suite in SUITES if suite not in SLOWEST), *thoroughly(*SLOWEST)])
 def test_the_same_tests_pass_there(wine, suite):
     wine.pytest(f"tests/{suite}", "-k", f"not cuda and ({SUITES[suite] or 'test'})")
 

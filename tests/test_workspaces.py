@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import SCALE, SLOW_FILL, also_isolated, fresh, on
+from support import SCALE, SLOW_FILL, also_isolated, fresh, on, thoroughly_isolated
 from support.abi import K, counter, int64s, keel, returned
 from support.client import Array, Client, cover, exact, info, random_values, refused
 from support.process import BUILD, run
@@ -358,6 +358,7 @@ def test_a_workspace_goes_on_after_a_reset(gpu, driver, placement):
         driver.reset()
 
 
+@thoroughly_isolated
 def test_100000_frames_allocate_nothing_and_stay_flat(target):
     growth = json.loads(run([BUILD / "tests/frame_loop", 100_000], target).stdout)
     print(growth)

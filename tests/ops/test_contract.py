@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from support import also_isolated, in_process, on, thoroughly
+from support import also_isolated, in_process, on, thorough
 from support.abi import K, counter, keel, signatures
 from support.client import Client, argument, info, refused
 from support.declared import DECLARED
@@ -23,8 +23,9 @@ def test_every_image_operation_is_declared_with_an_example():
     assert [name for name, row in DECLARED.items() if not row["examples"]] == []
 
 
+@thorough
 @on("standin")
-@pytest.mark.parametrize("dtype", ["f4", *thoroughly("u2")])
+@pytest.mark.parametrize("dtype", ["f4", "u2"])
 @in_process("the worker compiles nothing")
 def test_nvrtc_compiles_every_operation(gpu, dtype, tmp_path):
     """test_fault_sweep.py compiles them for u1."""

@@ -54,7 +54,7 @@ def test_each_function_is_numpys(gpu):
 
 
 @on("standin")
-@pytest.mark.parametrize("dtype", ["u1", "f2", *thoroughly("i8", "f8")])
+@pytest.mark.parametrize("dtype", ["f2", *thoroughly("u1", "i8", "f8")])
 def test_nvrtc_compiles_each_function(gpu, dtype):
     array = gpu.empty(dtype, (300_000,))
     for first in 0, 1:

@@ -10,11 +10,12 @@ def on(*targets):
 
 def thoroughly(*values):
     """Values of a parameter that only `make test-thorough` tries."""
-    return [pytest.param(value, marks=pytest.mark.thorough) for value in values]
+    return [pytest.param(value, marks=thorough) for value in values]
 
 
 fresh, in_process, isolated, linux = pytest.mark.fresh, pytest.mark.in_process, pytest.mark.isolated, pytest.mark.linux
-also_isolated, full = pytest.mark.also_isolated, pytest.mark.full
+also_isolated, full, thorough = pytest.mark.also_isolated, pytest.mark.full, pytest.mark.thorough
+thoroughly_isolated = also_isolated(marks=thorough)
 counts_compiles = pytest.mark.counts_compiles
 
 FORCED_PTX = int(os.environ.get("KEEL_FORCE_PTX", 0))

@@ -136,5 +136,5 @@ def run_on_large_arrays(gpu):
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 
 
-def results_of(gpu, listed):
-    return [gpu.download(result) for result in [*run_all(gpu, listed), *run_on_large_arrays(gpu)]]
+def results_of_every_kernel(gpu):
+    return [gpu.download(result) for result in [*run_all(gpu, examples(gpu)), *run_on_large_arrays(gpu)]]
