@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from support import also_isolated, on, thoroughly
-from support.abi import K, counter, keel
+from support.abi import counter, keel
 from support.client import refused
-from support.ops import apply, code, options_for, reduce
+from support.ops import apply, code, reduce, reduced
 
 SAME_NAMES = "add subtract multiply floor sign sqrt exp log log2 log10 sin cos tan sinh cosh tanh hypot abs real imag"
 SAME_NAMES += " conj divide equal not_equal less less_equal greater greater_equal"
@@ -31,11 +31,6 @@ VALUES = np.array([-np.inf, -2.5, -1, -0.25, 0, 0.5, 1, 1.5, 7, np.inf, np.nan])
 
 def value_of(gpu, expression, dtype=0, into=0):
     return gpu.download(gpu.make(keel.expression_evaluate, expression, code(dtype), into))
-
-
-def reduced(gpu, expression, name, axes=0):
-    options = options_for("reduce", {"axes": axes})
-    return gpu.make(keel.expression_reduce, expression, getattr(K, f"REDUCE_{name.upper()}"), options, 0)
 
 
 def arity(function):

@@ -64,6 +64,11 @@ def reduce(gpu, source, name, axes=(), into=0, **options):
     return gpu.make(keel.reduce, source, getattr(K, f"REDUCE_{name.upper()}"), options_for("reduce", fields), into)
 
 
+def reduced(gpu, expression, name, axes=0):
+    options = options_for("reduce", {"axes": axes})
+    return gpu.make(keel.expression_reduce, expression, getattr(K, f"REDUCE_{name.upper()}"), options, 0)
+
+
 def components(gpu, mask, into=None, **options):
     results = types["keel_components"]()
     destinations = into and c.byref(types["keel_components"](**into))

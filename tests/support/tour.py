@@ -9,7 +9,7 @@ from .abi import K, keel, types
 from .client import Array, argument
 from .declared import DECLARED
 from .images import noise
-from .ops import apply, components, evaluate, image, operate, reduce
+from .ops import apply, components, evaluate, image, operate, reduce, reduced
 
 SIZE = (40, 60)
 TILT = np.array([[1, 0.1, 2], [0, 0.9, 1], [0.001, 0, 1]])
@@ -132,7 +132,7 @@ def run_on_large_arrays(gpu):
     results += [operate(gpu, "accumulate", gpu.reshape(numbers, (1000, 300)), K.REDUCE_SUM, 0)]
     results += [image(gpu, "distance_transform", gpu.upload(noise("u1", (2, 13_000))))]
     results += [operate(gpu, "correlate_axis", deep, np.full(count, 1 / count), count, 0) for count in (5, 67)]
-    results += [gpu.make(keel.expression_reduce, apply(gpu, "multiply", numbers, numbers), K.REDUCE_SUM, None, 0)]
+    results += [reduced(gpu, apply(gpu, "multiply", numbers, numbers), "sum")]
     return [*results, gpu.copy(gpu.view(deep, *np.s_[::2, ::3]))]
 
 
