@@ -21,6 +21,11 @@ def kernels_in(listed):
     return {json.loads(line)["name"].split("<")[0] for line in listed.read_text().splitlines()}
 
 
+def files_in(listed):
+    sources = [json.loads(line)["source"]["text"] for line in listed.read_text().splitlines()]
+    return set(re.findall(r'#line 1 "[./]*(\w+\.cu)"', "".join(sources)))
+
+
 @full
 @on("standin")
 @fresh(**GTX_1060 | {"STANDIN_ARCHITECTURE": 52})
@@ -33,6 +38,7 @@ def test_every_built_in_kernel_compiles_for_the_oldest_gpus_and_fits_them(target
         file.read_text() for file in (ROOT / "src/ops").rglob("*.*") if file.suffix in {".cu", ".cuh", ".rs"}
     )
     assert kernels_in(listed) == set(re.findall(r"__global__ void (?:__launch_bounds__\(.*?\)\s+)?(\w+)", sources))
+    assert files_in(listed) >= {file.name for file in (ROOT / "src/ops").rglob("*.cu")}
     # Only the reductions have other code for sm_61.
     reductions = [line for line in listed.read_text().splitlines(True) if "reduce" in json.loads(line)["name"]]
     assert reductions
