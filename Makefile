@@ -92,7 +92,7 @@ prepare-full-tests:
 	nice -n 3 $(MAKE) lint-windows windows-tests $(ADD_ONS)
 
 test-full: test
-	$(MAKE) -j2 dotnet-framework windows-tests $(ADD_ONS)
+	$(MAKE) -j2 dotnet-framework
 	$(MAKE) -j2 dist
 	$(PYTEST) -m "full and not thorough"
 
